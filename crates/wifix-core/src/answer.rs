@@ -1,0 +1,148 @@
+//! What a model says about one row, and how that becomes one spot.
+
+use crate::stats::totals;
+use crate::{Error, Points, Result, Xy, distance, simd};
+
+/// Probabilities below this share of the largest are left out of an answer.
+const NEGLIGIBLE: f32 = 1e-3;
+const MEDIAN_STEPS: usize = 12;
+
+/// How far an answer can be trusted.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Certainty {
+    /// The chance that the area is right and the position within `radius`.
+    pub confidence: f32,
+    /// The 95% radius in metres, where there are coordinates.
+    pub radius: Option<f32>,
+    /// Whether the row is unlike anything that was trained on.
+    pub unknown: bool,
+}
+
+/// A model's answer: a probability for each surveyed point, a position of its own, or both.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Answer {
+    /// Point numbers with probabilities that sum to 1. Points left out have next to none.
+    pub beliefs: Vec<(u32, f32)>,
+    /// A position, which may lie between the points. Without it, the beliefs decide.
+    pub position: Option<Xy>,
+    /// Set by a calibrating stage.
+    pub certainty: Option<Certainty>,
+}
+
+/// The one spot that an [`Answer`] comes down to.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Decision {
+    /// The position; zero when there are no coordinates.
+    pub xy: Xy,
+    /// The likeliest level.
+    pub level: u32,
+    /// The likeliest area on that level.
+    pub area: u32,
+    /// The probability of that area.
+    pub probability: f32,
+    /// The expected distance from `xy` to where the row belongs.
+    pub spread: f32,
+}
+
+impl Answer {
+    /// An answer from non-negative weights by point. A point may come more than once.
+    pub fn from_weights(weights: impl IntoIterator<Item = (u32, f32)>) -> Self {
+        let mut beliefs = totals(weights);
+        let (total, count): (f32, _) = (beliefs.iter().map(|belief| belief.1).sum(), beliefs.len());
+        let is_usable = total.is_normal();
+        for belief in &mut beliefs {
+            belief.1 = if is_usable { belief.1 / total } else { 1.0 / count as f32 };
+        }
+        Self { beliefs, ..Self::default() }
+    }
+
+    /// An answer from a weight for each of `points`, without the negligible ones.
+    pub fn from_dense(points: &[u32], weights: &[f32]) -> Self {
+        let mut kept = Vec::with_capacity(32);
+        simd::vectorised(
+            #[inline(always)]
+            || {
+                let least = simd::max(weights) * NEGLIGIBLE;
+                for (points, weights) in points.chunks(simd::LANES).zip(weights.chunks(simd::LANES))
+                {
+                    if weights.iter().fold(false, |any, &weight| any | (weight >= least)) {
+                        kept.extend(
+                            points
+                                .iter()
+                                .copied()
+                                .zip(weights.iter().copied())
+                                .filter(|entry| entry.1 >= least),
+                        );
+                    }
+                }
+            },
+        );
+        Self::from_weights(kept)
+    }
+
+    /// The likeliest point or class.
+    pub fn likeliest(&self) -> Option<u32> {
+        heaviest(&self.beliefs).map(|(point, _)| point)
+    }
+
+    /// Refuses an answer that says nothing, or names a point that `points` lacks.
+    pub fn check(&self, points: &Points) -> Result<()> {
+        let beliefs_hold = self
+            .beliefs
+            .iter()
+            .all(|&(point, chance)| (point as usize) < points.len() && chance >= 0.0);
+        let position_holds = self
+            .position
+            .map_or(!self.beliefs.is_empty(), |xy| xy.iter().all(|metres| metres.is_finite()));
+        if beliefs_hold && position_holds && !points.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Data("a model gave no finite position and no surveyed point".into()))
+    }
+
+    /// Picks the likeliest level, the likeliest area on it, and a position.
+    ///
+    /// The position is the model's own or else the geometric median of the beliefs, which has the
+    /// least expected error. With no beliefs, the nearest point gives the level and area.
+    pub fn decide(&self, points: &Points) -> Result<Decision> {
+        self.check(points)?;
+        let nearest;
+        let mut beliefs = self.beliefs.as_slice();
+        if let (Some(xy), []) = (self.position, beliefs) {
+            nearest = [(points.nearest(xy, |_| true).unwrap_or(0), 1.0)];
+            beliefs = &nearest;
+        }
+        let weighted = || beliefs.iter().map(|&(point, chance)| (points[point as usize], chance));
+        let (level, _) = heaviest(&totals(weighted().map(|(point, chance)| (point.level, chance))))
+            .unwrap_or_default();
+        let on_level = weighted().filter(|(point, _)| point.level == level);
+        let (area, probability) =
+            heaviest(&totals(on_level.map(|(point, chance)| (point.area, chance))))
+                .unwrap_or_default();
+        let spots: Vec<_> = weighted().map(|(point, chance)| (point.xy, chance)).collect();
+        let xy = self.position.unwrap_or_else(|| geometric_median(&spots));
+        let spread = spots.iter().map(|&(spot, chance)| chance * distance(spot, xy)).sum();
+        Ok(Decision { xy, level, area, probability: probability.min(1.0), spread })
+    }
+}
+
+fn heaviest(weights: &[(u32, f32)]) -> Option<(u32, f32)> {
+    weights.iter().copied().reduce(|best, next| if next.1 > best.1 { next } else { best })
+}
+
+/// Weiszfeld's iteration, from the weighted mean.
+fn geometric_median(spots: &[(Xy, f32)]) -> Xy {
+    if let Some(&(majority, _)) = spots.iter().find(|spot| spot.1 > 0.5) {
+        return majority;
+    }
+    let pulled = |pull: &dyn Fn(Xy) -> f32| {
+        let (mut x, mut y, mut total) = (0.0, 0.0, f32::MIN_POSITIVE);
+        for &(xy, chance) in spots {
+            let weight = chance * pull(xy);
+            (x, y, total) = (x + weight * xy[0], y + weight * xy[1], total + weight);
+        }
+        [x / total, y / total]
+    };
+    (0..MEDIAN_STEPS)
+        .fold(pulled(&|_| 1.0), |median, _| pulled(&|xy| 1.0 / (distance(xy, median) + 1e-3)))
+}

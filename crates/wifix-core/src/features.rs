@@ -1,0 +1,253 @@
+//! Batches of numbers, as stages exchange them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::store::packed;
+use crate::{Error, Result};
+
+/// The entries of one row, in ascending order of column.
+#[derive(Debug, Clone, Copy)]
+pub struct Row<'a> {
+    /// The columns that have an entry.
+    pub columns: &'a [u32],
+    /// Their values.
+    pub values: &'a [f32],
+}
+
+impl<'a> Row<'a> {
+    /// Each column with its value.
+    pub fn iter(self) -> impl Iterator<Item = (u32, f32)> + Clone + 'a {
+        self.columns.iter().copied().zip(self.values.iter().copied())
+    }
+
+    /// The value in a column, if the row has one.
+    pub fn get(self, column: u32) -> Option<f32> {
+        self.columns.binary_search(&column).ok().map(|entry| self.values[entry])
+    }
+
+    /// Overwrites `dense` with this row, with 0 where it has no entry.
+    pub fn write_dense(self, dense: &mut [f32]) {
+        dense.fill(0.0);
+        self.iter().for_each(|(column, value)| dense[column as usize] = value);
+    }
+}
+
+/// Rows of numbers, sparse or dense, behind one way of reading them.
+///
+/// In raw readings an absent entry means "not heard". Everywhere else it means 0.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Features {
+    width: usize,
+    /// Dense rows all share the columns `0..width`, which are then stored once.
+    dense: bool,
+    #[serde(with = "packed")]
+    starts: Vec<u64>,
+    #[serde(with = "packed")]
+    columns: Vec<u32>,
+    #[serde(with = "packed")]
+    values: Vec<f32>,
+    #[serde(skip)]
+    unavailable: Vec<u32>,
+}
+
+impl Features {
+    /// A sparse batch with no rows yet.
+    pub fn sparse(width: usize) -> Self {
+        let (columns, values, unavailable) = Default::default();
+        Self { width, dense: false, starts: vec![0], columns, values, unavailable }
+    }
+
+    /// A dense batch from its values, one row after another.
+    pub fn dense(width: usize, values: Vec<f32>) -> Result<Self> {
+        if width == 0 || !values.len().is_multiple_of(width) {
+            return Err(Error::Data(format!(
+                "{} values do not make rows of {width}",
+                values.len()
+            )));
+        }
+        let starts = (0..=values.len() as u64).step_by(width).collect();
+        Ok(Self {
+            dense: true,
+            starts,
+            columns: (0..width as u32).collect(),
+            values,
+            ..Self::sparse(width)
+        })
+    }
+
+    /// Appends a row. Its columns may come in any order; [`Features::check`] refuses repeats.
+    pub fn push(&mut self, entries: impl IntoIterator<Item = (u32, f32)>) {
+        if std::mem::take(&mut self.dense) {
+            self.columns = self.columns.repeat(self.len());
+        }
+        let start = self.values.len();
+        for (column, value) in entries {
+            self.columns.push(column);
+            self.values.push(value);
+        }
+        if !self.columns[start..].is_sorted() {
+            let mut row: Vec<_> =
+                self.columns.drain(start..).zip(self.values.drain(start..)).collect();
+            row.sort_unstable_by_key(|entry| entry.0);
+            self.columns.extend(row.iter().map(|entry| entry.0));
+            self.values.extend(row.iter().map(|entry| entry.1));
+        }
+        self.starts.push(self.values.len() as u64);
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.starts.len().saturating_sub(1)
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Every stored value, one row after another.
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
+    /// Whether every row stores every column.
+    pub fn is_dense(&self) -> bool {
+        self.dense
+    }
+
+    /// One row. Panics past the last.
+    pub fn row(&self, row: usize) -> Row<'_> {
+        let entries = self.starts[row] as usize..self.starts[row + 1] as usize;
+        let columns = if self.dense { &self.columns } else { &self.columns[entries.clone()] };
+        Row { columns, values: &self.values[entries] }
+    }
+
+    /// The rows, in order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
+        (0..self.len()).map(|row| self.row(row))
+    }
+
+    /// The columns, ascending, that are down or distrusted. Their absence is no evidence.
+    pub fn unavailable(&self) -> &[u32] {
+        &self.unavailable
+    }
+
+    /// Marks columns as unavailable, and removes whatever the rows hold in them.
+    pub fn with_unavailable(self, columns: impl IntoIterator<Item = u32>) -> Self {
+        let mut columns: Vec<u32> = columns.into_iter().collect();
+        if columns.is_empty() {
+            return self;
+        }
+        columns.extend(&self.unavailable);
+        columns.sort_unstable();
+        columns.dedup();
+        let mut kept = Self::sparse(self.width);
+        for row in self.rows() {
+            kept.push(row.iter().filter(|(column, _)| columns.binary_search(column).is_err()));
+        }
+        Self { unavailable: columns, ..kept }
+    }
+
+    /// A batch of these rows only. Panics if one is past the last.
+    pub fn select(&self, rows: impl IntoIterator<Item = usize>) -> Self {
+        let mut selected = Self {
+            dense: self.dense,
+            unavailable: self.unavailable.clone(),
+            ..Self::sparse(self.width)
+        };
+        if self.dense {
+            selected.columns.clone_from(&self.columns);
+        }
+        for row in rows.into_iter().map(|row| self.row(row)) {
+            if !self.dense {
+                selected.columns.extend(row.columns);
+            }
+            selected.values.extend(row.values);
+            selected.starts.push(selected.values.len() as u64);
+        }
+        selected
+    }
+
+    /// The same entries, each replaced by `map(column, value)`.
+    pub fn map(&self, mut map: impl FnMut(u32, f32) -> f32) -> Self {
+        let mut mapped = self.clone();
+        let columns = self.columns.iter().cycle();
+        mapped
+            .values
+            .iter_mut()
+            .zip(columns)
+            .for_each(|(value, &column)| *value = map(column, *value));
+        mapped
+    }
+
+    /// This batch with the columns of another, of as many rows, to its right.
+    pub fn beside(&self, right: &Self) -> Self {
+        let mut joined = Self::sparse(self.width + right.width);
+        for (left, right) in self.rows().zip(right.rows()) {
+            joined
+                .push(left.iter().chain(
+                    right.iter().map(|(column, value)| (column + self.width as u32, value)),
+                ));
+        }
+        joined
+    }
+
+    /// Every cell, one row after another, with 0 where there is no entry.
+    pub fn to_dense(&self) -> Vec<f32> {
+        let mut cells = vec![0.0; self.len() * self.width];
+        self.rows()
+            .zip(cells.chunks_mut(self.width.max(1)))
+            .for_each(|(row, dense)| row.write_dense(dense));
+        cells
+    }
+
+    /// Refuses a batch that is not `width` wide, is malformed, or holds NaN or infinity.
+    pub fn check(&self, width: usize) -> Result<()> {
+        if self.width != width {
+            return Err(Error::Width { expected: width, found: self.width });
+        }
+        let laid_out = if self.dense {
+            self.columns.iter().copied().eq(0..width as u32)
+                && self
+                    .starts
+                    .windows(2)
+                    .all(|row| row[1].checked_sub(row[0]) == Some(width as u64))
+        } else {
+            self.columns.len() == self.values.len() && self.starts.is_sorted()
+        };
+        let spans_values = self.starts.first() == Some(&0)
+            && self.starts.last() == Some(&(self.values.len() as u64));
+        Error::intact(laid_out && spans_values, "feature batch")?;
+        let fits = |columns: &[u32]| {
+            columns.is_sorted_by(|a, b| a < b)
+                && columns.last().is_none_or(|&last| (last as usize) < width)
+        };
+        if !fits(&self.unavailable) {
+            return Err(Error::Data(format!("an unavailable column is past the last of {width}")));
+        }
+        for (index, row) in self.rows().enumerate() {
+            if !self.dense && !fits(row.columns) {
+                return Err(Error::Data(format!(
+                    "row {index} repeats a column or has one past the last of {width}"
+                )));
+            }
+            if let Some((column, _)) = row.iter().find(|(_, value)| !value.is_finite()) {
+                return Err(Error::NotFinite { row: index, column: column as usize });
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a batch that nothing can be fitted on.
+    pub fn check_for_fit(&self) -> Result<()> {
+        if self.is_empty() || self.values.is_empty() {
+            return Err(Error::Empty("the batch has no rows, or no values"));
+        }
+        self.check(self.width)
+    }
+}

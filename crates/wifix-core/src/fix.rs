@@ -1,0 +1,78 @@
+//! What a user is told about a scan.
+
+use crate::{Label, Position};
+
+/// Whether a scan could be placed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    /// It was taken in the surveyed area.
+    Located,
+    /// It is unlike anything in the survey.
+    Unknown,
+    /// It heard no access point that the model knows.
+    NoSignal,
+}
+
+impl Status {
+    /// The word for it in CSV and JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Located => "located",
+            Self::Unknown => "unknown",
+            Self::NoSignal => "no-signal",
+        }
+    }
+}
+
+/// A spot at a site, with whichever parts the survey had.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Location {
+    /// Coordinates of the survey's kind.
+    pub position: Option<Position>,
+    /// The floor.
+    pub floor: Option<Label>,
+    /// The building.
+    pub building: Option<Label>,
+    /// The room or other named place.
+    pub place: Option<Label>,
+}
+
+/// Another place where a scan may have been taken.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Alternative {
+    /// The place, with its floor and building and no position.
+    pub location: Location,
+    /// The chance that it is the right one.
+    pub probability: f32,
+}
+
+/// Where a scan was taken, and how sure that is.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fix {
+    /// Whether the scan could be placed.
+    pub status: Status,
+    /// The likeliest location, even when the status is `Unknown`. `None` only for `NoSignal`.
+    pub best_guess: Option<Location>,
+    /// The chance that building, floor and place are right and the scan is within `radius`.
+    pub confidence: Option<f32>,
+    /// The distance in metres within which 95% of such scans were taken.
+    pub radius: Option<f32>,
+    /// The next likeliest named places, best first.
+    pub alternatives: Vec<Alternative>,
+}
+
+impl Fix {
+    /// The fix of a scan that heard no known access point.
+    pub const NO_SIGNAL: Self = Self {
+        status: Status::NoSignal,
+        best_guess: None,
+        confidence: None,
+        radius: None,
+        alternatives: Vec::new(),
+    };
+
+    /// The location, if the scan was taken in the surveyed area.
+    pub fn location(&self) -> Option<&Location> {
+        self.best_guess.as_ref().filter(|_| self.status == Status::Located)
+    }
+}

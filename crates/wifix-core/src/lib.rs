@@ -1,0 +1,63 @@
+//! The types and traits at which the wifix crates meet.
+//!
+//! Settings and fitted stages are different types: a [`Learner`] fits into an immutable [`Model`],
+//! and a [`TransformLearner`] into a [`Transform`]. Stages see numbers only. A [`Site`] turns a
+//! [`Survey`] into a [`Dataset`] on the way in, and an [`Answer`] into a [`Fix`] on the way out.
+//! This crate does no I/O.
+//!
+//! ```
+//! use wifix_core::{Labels, Scan, Site, Survey};
+//!
+//! let survey: Survey = [("kitchen", -40.0), ("hall", -75.0)]
+//!     .into_iter()
+//!     .map(|(place, dbm)| Scan::new([("0C-11-22-33-44-55", dbm)]).with(Labels::place(place)))
+//!     .collect();
+//! let (site, dataset) = Site::learn(&survey)?;
+//! assert_eq!(site.access_points(), ["0c:11:22:33:44:55"]);
+//! assert_eq!(dataset.points().len(), 2);
+//! # Ok::<(), wifix_core::Error>(())
+//! ```
+
+mod answer;
+mod branch;
+pub mod contract;
+mod dataset;
+mod error;
+mod features;
+mod fix;
+mod frame;
+#[cfg(feature = "linalg")]
+pub mod linalg;
+#[cfg(feature = "linfa")]
+pub mod linfa;
+mod neighbours;
+mod points;
+mod run;
+mod scan;
+pub mod simd;
+mod site;
+mod split;
+mod stage;
+pub mod stats;
+pub mod store;
+mod survey;
+mod zones;
+
+pub use answer::{Answer, Certainty, Decision};
+pub use branch::Branch;
+pub use dataset::{Classes, Dataset, Origin};
+pub use error::{Error, Result};
+pub use features::{Features, Row};
+pub use fix::{Alternative, Fix, Location, Status};
+pub use neighbours::{Metric, Neighbour, NeighbourIndex, Searcher};
+pub use points::{Point, Points, Xy, distance};
+pub use run::{Progress, Rng, Run};
+pub use scan::{Label, Labels, Position, Scan, access_point_id};
+pub use site::Site;
+pub use split::{Fold, Split};
+pub use stage::{
+    CrossFit, Form, Learner, Model, Region, Segmenter, Shape, Size, Transform, TransformLearner,
+    Trial,
+};
+pub use survey::Survey;
+pub use zones::Zones;

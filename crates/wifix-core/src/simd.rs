@@ -1,0 +1,69 @@
+//! Loops that use the widest vector instructions which the processor has at run time.
+
+pub use pulp;
+
+/// Runs `body` compiled for this processor. Mark it `#[inline(always)]`, or it stays generic.
+#[inline(always)]
+pub fn vectorised<T>(body: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(body)
+}
+
+/// The number of `f32` in the widest vector. Reductions keep this many partial results.
+pub const LANES: usize = 16;
+
+/// `e^x` to five digits, in a form that vectorises. It is 0 below -60, so never subnormal.
+#[inline(always)]
+pub fn exp(x: f32) -> f32 {
+    // Adding this leaves the nearest integer in the low bits of the mantissa.
+    const ROUNDER: f32 = 12_582_912.0;
+    let twos = x.clamp(-60.0, 80.0) * std::f32::consts::LOG2_E;
+    let rounded = twos + ROUNDER;
+    let rest = (twos - (rounded - ROUNDER)) * std::f32::consts::LN_2;
+    let series = 1.0
+        + rest
+            * (1.0
+                + rest * (0.5 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0)))));
+    let power = f32::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 23));
+    if x < -60.0 { 0.0 } else { power }
+}
+
+#[inline(always)]
+fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
+    let (vectors, rest) = values.as_chunks::<LANES>();
+    let mut partial = [start; LANES];
+    for vector in vectors {
+        partial = std::array::from_fn(|lane| combine(partial[lane], vector[lane]));
+    }
+    partial.iter().chain(rest).fold(start, |total, &value| combine(total, value))
+}
+
+/// The sum, in an order that vectorises.
+#[inline(always)]
+pub fn sum(values: &[f32]) -> f32 {
+    reduce(values, 0.0, |a, b| a + b)
+}
+
+/// The largest value; negative infinity if there are none.
+#[inline(always)]
+pub fn max(values: &[f32]) -> f32 {
+    reduce(values, f32::NEG_INFINITY, |a, b| if b > a { b } else { a })
+}
+
+/// Adds `factor` times `values` to `totals`.
+#[inline(always)]
+pub fn add_scaled(totals: &mut [f32], factor: f32, values: &[f32]) {
+    totals.iter_mut().zip(values).for_each(|(total, value)| *total += factor * value);
+}
+
+/// Turns log-odds into probabilities that sum to 1, in place.
+pub fn softmax(values: &mut [f32]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            let largest = max(values);
+            values.iter_mut().for_each(|value| *value = exp(*value - largest));
+            let scale = sum(values).recip();
+            values.iter_mut().for_each(|value| *value *= scale);
+        },
+    );
+}

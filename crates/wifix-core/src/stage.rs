@@ -1,0 +1,193 @@
+//! The traits that stages implement.
+//!
+//! Each is serialised through `typetag`, so `#[typetag::serde(name = "...")]` on an `impl` is all
+//! that a stage in another crate needs to appear in pipeline files and model files.
+
+use std::any::Any;
+use std::fmt::Debug;
+
+use rayon::prelude::*;
+
+use crate::{Answer, Dataset, Error, Features, Result, Run};
+
+/// What the numbers in a batch mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// One column for each access point, in dBm, and absent when not heard.
+    Readings,
+    /// One column for each access point, never negative, and 0 when not heard.
+    Levels,
+    /// Any numbers.
+    Numbers,
+}
+
+/// What a stage would be fitted on. A pipeline is checked against this before any training.
+#[derive(Debug, Clone, Copy)]
+pub struct Shape {
+    /// What the features mean.
+    pub form: Form,
+    /// Whether the points have coordinates.
+    pub coordinates: bool,
+    /// How many points there are to tell apart.
+    pub points: usize,
+}
+
+impl Shape {
+    /// The shape of a dataset whose features are in `form`.
+    pub fn of(data: &Dataset, form: Form) -> Self {
+        Self { form, coordinates: data.points().has_coordinates(), points: data.points().len() }
+    }
+
+    /// Refuses `stage` unless it is given raw readings.
+    pub fn require_readings(self, stage: &'static str) -> Result<()> {
+        Error::require(
+            self.form == Form::Readings,
+            stage,
+            "needs readings in dBm: put it before any scaler or reducer",
+        )
+    }
+
+    /// Refuses `stage` unless it is given scaled readings.
+    pub fn require_levels(self, stage: &'static str) -> Result<()> {
+        let reason = "needs a non-negative level for each access point: put it straight after `min-max` or `powed`";
+        Error::require(self.form == Form::Levels, stage, reason)
+    }
+
+    /// Refuses `stage` if it is given raw readings.
+    pub fn require_scaled(self, stage: &'static str) -> Result<()> {
+        let reason = "would take \"not heard\" for 0 dBm: put a scaler such as `min-max` or `powed` before it";
+        Error::require(self.form != Form::Readings, stage, reason)
+    }
+}
+
+/// The numbers that a loaded model must agree with.
+#[derive(Debug, Clone, Copy)]
+pub struct Size {
+    /// The width of the batches that it will be given.
+    pub inputs: usize,
+    /// The number of surveyed points.
+    pub points: usize,
+}
+
+impl Size {
+    /// Refuses a loaded model that takes another width, or names a point that does not exist.
+    pub fn admit(self, inputs: usize, points: &[u32]) -> Result<()> {
+        Error::intact(inputs == self.inputs, "input width")?;
+        Error::intact(points.iter().all(|&point| (point as usize) < self.points), "point numbers")
+    }
+}
+
+/// The settings of a stage that turns features into other features.
+#[typetag::serde(tag = "type")]
+pub trait TransformLearner: Debug + Send + Sync {
+    /// Refuses bad settings or an input that makes no sense, and says what comes out.
+    fn check(&self, input: Shape) -> Result<Form>;
+
+    /// Fits the transform.
+    fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Transform>>;
+}
+
+/// A fitted stage that turns features into other features.
+#[typetag::serde]
+pub trait Transform: Any + Debug + Send + Sync {
+    /// Transforms each row, independently of the others.
+    fn apply(&self, features: &Features) -> Result<Features>;
+
+    /// Refuses a loaded transform that is unsound for this width, and gives its output width.
+    fn validate(&self, inputs: usize) -> Result<usize>;
+}
+
+/// Rows to train on, and other scans for the model so trained to answer.
+#[derive(Debug, Clone)]
+pub struct Trial {
+    /// Rows of the dataset.
+    pub train: Vec<usize>,
+    /// Held-out scans, with their true points.
+    pub test: Dataset,
+}
+
+/// A model fitted on all the data, and how models like it answered scans that they had not seen.
+#[derive(Debug)]
+pub struct CrossFit {
+    /// Fitted on every row.
+    pub model: Box<dyn Model>,
+    /// For each trial, the answer to each of its test rows.
+    pub answers: Vec<Vec<Answer>>,
+}
+
+/// The settings of a model or a router.
+#[typetag::serde(tag = "type")]
+pub trait Learner: Debug + Send + Sync {
+    /// Refuses bad settings or an input that makes no sense.
+    fn check(&self, input: Shape) -> Result<()>;
+
+    /// Fits the model.
+    fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>>;
+
+    /// Fits a model that takes over the transform before it and trains on through it.
+    ///
+    /// `data` is that transform's input. `None` declines, as most models do.
+    fn fit_through(
+        &self,
+        _front: &dyn Transform,
+        _data: &Dataset,
+        _run: &Run,
+    ) -> Option<Result<Box<dyn Model>>> {
+        None
+    }
+
+    /// Fits the model and runs the trials. One that tunes itself can use them for that too.
+    fn cross_fit(&self, data: &Dataset, trials: &[Trial], run: &Run) -> Result<CrossFit> {
+        CrossFit::run(data, trials, run, |data, run| self.fit(data, run))
+    }
+}
+
+impl CrossFit {
+    /// Calls `fit` on all the data and on each trial's training rows, in parallel.
+    pub fn run(
+        data: &Dataset,
+        trials: &[Trial],
+        run: &Run,
+        fit: impl Fn(&Dataset, &Run) -> Result<Box<dyn Model>> + Sync,
+    ) -> Result<Self> {
+        let answer = |(number, trial): (usize, &Trial)| {
+            fit(&data.select(&trial.train), &run.part(number))?.predict(trial.test.features())
+        };
+        let (model, answers) = rayon::join(
+            || fit(data, run),
+            || trials.par_iter().enumerate().map(answer).collect::<Result<_>>(),
+        );
+        Ok(Self { model: model?, answers: answers? })
+    }
+}
+
+/// A fitted model or router.
+#[typetag::serde]
+pub trait Model: Debug + Send + Sync {
+    /// Answers each row, independently of the others.
+    fn predict(&self, features: &Features) -> Result<Vec<Answer>>;
+
+    /// Refuses a loaded model that is unsound, so that `predict` cannot panic.
+    fn validate(&self, size: Size) -> Result<()>;
+}
+
+/// Where a segmenter puts a training row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Region {
+    /// Among many similar rows.
+    Core,
+    /// Among few.
+    Edge,
+    /// An outlier, not to be trained on.
+    Noise,
+}
+
+/// Divides training rows between the branches of a router.
+#[typetag::serde(tag = "type")]
+pub trait Segmenter: Debug + Send + Sync {
+    /// Refuses bad settings or an input that makes no sense.
+    fn check(&self, input: Shape) -> Result<()>;
+
+    /// The region of each row.
+    fn segment(&self, features: &Features, run: &Run) -> Result<Vec<Region>>;
+}

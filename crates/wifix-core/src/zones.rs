@@ -1,0 +1,101 @@
+//! Groups of nearby points.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::stats::mean_and_variance;
+use crate::{Dataset, Point, Points, Result};
+
+/// The points that have rows in a dataset, divided into zones that never span two levels.
+#[derive(Debug, Clone)]
+pub struct Zones {
+    /// The point numbers in each zone.
+    pub members: Vec<Vec<u32>>,
+}
+
+impl Zones {
+    /// The named places where they suit, and otherwise about `count` compact zones.
+    ///
+    /// Places suit when there are no coordinates, or when there are from half to twice `count`.
+    pub fn of(data: &Dataset, count: usize) -> Self {
+        let places = Self::grouped(data, |point| point.area);
+        let suits = (count.div_ceil(2)..=count.saturating_mul(2)).contains(&places.members.len());
+        let has_places = data.points().area_count() > data.points().level_count();
+        if !data.points().has_coordinates() || (has_places && suits) {
+            places
+        } else {
+            Self::compact(data, count)
+        }
+    }
+
+    /// `count` zones, or one for each level if that is more, or one for each point if that is fewer.
+    ///
+    /// The zone whose points are most spread out is cut in two until there are enough.
+    pub fn compact(data: &Dataset, count: usize) -> Self {
+        let points = data.points();
+        if !points.has_coordinates() {
+            return Self::grouped(data, |point| point.area);
+        }
+        // The bits of non-negative floats order as the floats do.
+        let ranked = |zone: Vec<u32>| {
+            let spread =
+                moments(points, &zone).iter().map(|axis| axis.1).sum::<f64>() * zone.len() as f64;
+            (spread.to_bits(), zone.len(), zone)
+        };
+        let levels = Self::grouped(data, |point| point.level).members;
+        let mut zones: std::collections::BinaryHeap<_> = levels.into_iter().map(ranked).collect();
+        while zones.len() < count && zones.peek().is_some_and(|widest| widest.1 > 1) {
+            let (_, _, mut zone) = zones.pop().unwrap_or_default();
+            let moments = moments(points, &zone);
+            let axis = usize::from(moments[1].1 > moments[0].1);
+            let along = |point: &u32| f64::from(points[*point as usize].xy[axis]);
+            zone.sort_by(|a, b| along(a).total_cmp(&along(b)));
+            let cut = zone
+                .partition_point(|point| along(point) < moments[axis].0)
+                .clamp(1, zone.len() - 1);
+            zones.push(ranked(zone.split_off(cut)));
+            zones.push(ranked(zone));
+        }
+        let mut members: Vec<Vec<u32>> = zones.into_iter().map(|zone| zone.2).collect();
+        members.sort();
+        Self { members }
+    }
+
+    /// The same rows with each one's zone as its target. A zone lies at the mean of its points.
+    pub fn relabel(&self, data: &Dataset) -> Result<Dataset> {
+        let points = data.points();
+        let mut zone_of = vec![u32::MAX; points.len()];
+        let mut centres = Vec::new();
+        let mut levels = BTreeMap::new();
+        for (zone, members) in (0..).zip(&self.members) {
+            members.iter().for_each(|&point| zone_of[point as usize] = zone);
+            // Levels are numbered afresh, since some of the site's may have no rows here.
+            let next = levels.len() as u32;
+            let level = *levels
+                .entry(members.first().map(|&point| points[point as usize].level))
+                .or_insert(next);
+            centres.push(Point {
+                xy: moments(points, members).map(|axis| axis.0 as f32),
+                level,
+                area: zone,
+            });
+        }
+        let targets = data.targets().iter().map(|&point| zone_of[point as usize]).collect();
+        let centres = Arc::new(Points::new(centres, points.has_coordinates()));
+        Ok(Dataset::new(data.features().clone(), targets, centres)?
+            .with_origins(data.origins().iter().copied()))
+    }
+
+    fn grouped(data: &Dataset, key: impl Fn(Point) -> u32) -> Self {
+        let mut groups = BTreeMap::<u32, Vec<u32>>::new();
+        for point in data.classes().points {
+            groups.entry(key(data.points()[point as usize])).or_default().push(point);
+        }
+        Self { members: groups.into_values().collect() }
+    }
+}
+
+/// The mean and variance along each axis.
+fn moments(points: &Points, zone: &[u32]) -> [(f64, f64); 2] {
+    [0, 1].map(|axis| mean_and_variance(zone.iter().map(|&point| points[point as usize].xy[axis])))
+}
