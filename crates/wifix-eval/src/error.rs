@@ -1,0 +1,46 @@
+/// Why scans could not be scored, or a report could not be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is nothing to score.
+    #[error("there are no scans to evaluate")]
+    NoScans,
+    /// Each scan needs exactly one fix.
+    #[error("there are {scans} scans but {fixes} fixes")]
+    Lengths {
+        /// How many scans have true labels.
+        scans: usize,
+        /// How many fixes there are.
+        fixes: usize,
+    },
+    /// No scan says where it was taken.
+    #[error(
+        "the scans do not say where they were taken: \
+         evaluating needs x and y, lat and lon, place, floor or building"
+    )]
+    Unlabelled,
+    /// The scans and the fixes share no kind of label.
+    #[error("there is nothing to compare: the scans have {truth}, but the model gives {fixes}")]
+    NothingInCommon {
+        /// The kinds of label that the scans have.
+        truth: String,
+        /// The kinds that the fixes have.
+        fixes: String,
+    },
+    /// One side is in degrees and the other in metres.
+    #[error("scan {scan} is labelled in {truth}, but the model answers in {fixes}")]
+    Units {
+        /// Counted from 1.
+        scan: usize,
+        /// The scan's kind of coordinates.
+        truth: &'static str,
+        /// The fix's kind.
+        fixes: &'static str,
+    },
+    /// A coordinate is not finite, or not on the globe.
+    #[error("scan {0} has coordinates that are not valid")]
+    Coordinates(usize),
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,0 +1,32 @@
+//! Metrics, plots and reports for Wi-Fi positioning.
+//!
+//! Nothing here knows how a fix was made: an [`Evaluation`] sets true labels beside fixes, so any
+//! positioning system can be scored. Every result is a value that serialises, prints as a text
+//! table and goes into a self-contained HTML [`Page`]. This crate does no I/O.
+//!
+//! ```
+//! use wifix_core::{Fix, Labels, Location, Status};
+//! use wifix_eval::Evaluation;
+//!
+//! let guess = Location { position: Labels::at(3.0, 4.0).position, ..Location::default() };
+//! let fix = Fix { status: Status::Located, best_guess: Some(guess), ..Fix::NO_SIGNAL };
+//! let evaluation = Evaluation::new(&[Labels::at(0.0, 0.0)], &[fix])?;
+//! assert_eq!(evaluation.error.map(|error| error.mean), Some(5.0));
+//! # Ok::<(), wifix_eval::Error>(())
+//! ```
+
+mod comparison;
+mod error;
+mod evaluation;
+mod format;
+mod outcome;
+mod page;
+pub mod plot;
+mod table;
+
+pub use comparison::{Comparison, ComparisonRow};
+pub use error::{Error, Result};
+pub use evaluation::{ErrorStats, Evaluation};
+pub use outcome::Outcome;
+pub use page::Page;
+pub use table::Table;

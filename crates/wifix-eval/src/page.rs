@@ -1,0 +1,79 @@
+//! One HTML page that needs nothing but itself.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::Table;
+use crate::format::one_line;
+
+/// The page may load nothing and run nothing, whatever ends up in it.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+/// A builder for a self-contained page with no scripts. All text given to it is escaped.
+///
+/// ```
+/// use wifix_eval::{Page, plot};
+///
+/// let errors = [("knn".to_owned(), 6.5), ("forest".to_owned(), 8.1)];
+/// let html = Page::new("Results")
+///     .heading("Accuracy")
+///     .text("Lower is better.")
+///     .plot(plot::bars("Mean error", "metres", &errors))
+///     .finish();
+/// assert!(html.contains("<h2>Accuracy</h2>"));
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Page {
+    title: String,
+    body: String,
+}
+
+impl Page {
+    /// An empty page under this title.
+    pub fn new(title: impl AsRef<str>) -> Self {
+        Self { title: one_line(title.as_ref()), body: String::new() }
+    }
+
+    /// Starts a section.
+    pub fn heading(self, heading: impl AsRef<str>) -> Self {
+        self.markup(html! { h2 { (one_line(heading.as_ref())) } })
+    }
+
+    /// Adds a paragraph.
+    pub fn text(self, text: impl AsRef<str>) -> Self {
+        self.markup(html! { p { (one_line(text.as_ref())) } })
+    }
+
+    /// Adds a table.
+    pub fn table(self, table: &Table) -> Self {
+        self.markup(html! { div.card.table { (PreEscaped(table.html())) } })
+    }
+
+    /// Adds an SVG from [`plot`](crate::plot), as it is. Plots in a row sit two abreast.
+    pub fn plot(self, svg: impl AsRef<str>) -> Self {
+        self.markup(html! { figure.card.half { (PreEscaped(svg.as_ref())) } })
+    }
+
+    pub(crate) fn markup(mut self, markup: Markup) -> Self {
+        self.body.push_str(&markup.0);
+        self
+    }
+
+    /// The whole document.
+    pub fn finish(self) -> String {
+        let document = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    title { (self.title) }
+                    style { (PreEscaped(include_str!("page.css"))) }
+                }
+                body { main { h1 { (self.title) } (PreEscaped(self.body)) } }
+            }
+        };
+        document.into_string()
+    }
+}

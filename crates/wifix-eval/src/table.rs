@@ -1,0 +1,131 @@
+//! One table, three renderings.
+
+use std::fmt;
+
+use maud::html;
+
+use crate::format::one_line;
+
+/// What stands in a cell that has no value.
+const BLANK: &str = "-";
+
+/// A header and rows of text. Columns of figures are aligned to the right.
+///
+/// It displays as aligned text, with no line break at the end. In every rendering a cell stays
+/// text, whatever markup or control characters it holds.
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Table {
+    /// The columns' names.
+    pub header: Vec<String>,
+    /// The cells. A row shorter than the others is padded with empty cells.
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// A table with no rows yet.
+    pub fn new(header: impl IntoIterator<Item = impl ToString>) -> Self {
+        Self { header: strings(header), rows: Vec::new() }
+    }
+
+    /// Appends a row.
+    pub fn push(&mut self, row: impl IntoIterator<Item = impl ToString>) {
+        self.rows.push(strings(row));
+    }
+
+    /// Appends a column, unless none of its cells has a value.
+    pub(crate) fn push_column(&mut self, name: &str, cells: impl Iterator<Item = Option<String>>) {
+        let cells: Vec<_> = cells.collect();
+        if cells.iter().any(Option::is_some) {
+            self.header.push(name.into());
+            for (row, cell) in self.rows.iter_mut().zip(cells) {
+                row.push(cell.unwrap_or_else(|| BLANK.into()));
+            }
+        }
+    }
+
+    /// The table in GitHub's Markdown, with no line break at the end.
+    pub fn markdown(&self) -> String {
+        let figures = self.figure_columns();
+        let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+        let mut lines: Vec<_> = self.grid(markdown_text).into_iter().map(line).collect();
+        let rule = figures.iter().map(|&right| if right { "--:" } else { "---" });
+        lines.insert(1, line(strings(rule)));
+        lines.join("\n")
+    }
+
+    /// The table as an HTML `<table>`.
+    pub fn html(&self) -> String {
+        let (grid, figures) = (self.grid(one_line), self.figure_columns());
+        let markup = html! {
+            table {
+                thead { tr { @for (cell, &right) in grid[0].iter().zip(&figures) {
+                    th class=[right.then_some("figure")] { (cell) }
+                } } }
+                tbody { @for row in &grid[1..] { tr { @for (cell, &right) in row.iter().zip(&figures) {
+                    td class=[right.then_some("figure")] { (cell) }
+                } } } }
+            }
+        };
+        markup.into_string()
+    }
+
+    pub(crate) fn write_with_notes(
+        &self,
+        out: &mut fmt::Formatter<'_>,
+        notes: &[String],
+    ) -> fmt::Result {
+        write!(out, "{self}")?;
+        if notes.is_empty() { Ok(()) } else { write!(out, "\n\n{}", notes.join("\n")) }
+    }
+
+    fn width(&self) -> usize {
+        self.rows.iter().map(Vec::len).fold(self.header.len(), usize::max)
+    }
+
+    /// The header and then the rows, escaped and all of one length.
+    fn grid(&self, escape: fn(&str) -> String) -> Vec<Vec<String>> {
+        let width = self.width();
+        let padded = |row: &Vec<String>| {
+            let cells = row.iter().map(|cell| escape(cell));
+            cells.chain(std::iter::repeat(String::new())).take(width).collect()
+        };
+        std::iter::once(&self.header).chain(&self.rows).map(padded).collect()
+    }
+
+    /// Whether each column holds figures. The first holds names, even if they are numbers.
+    fn figure_columns(&self) -> Vec<bool> {
+        let is_figure = |cell: &String| {
+            let unsigned = cell.trim_start_matches(['-', '+']);
+            unsigned.chars().next().is_none_or(|first| first.is_ascii_digit())
+        };
+        let cells = |column: usize| self.rows.iter().filter_map(move |row| row.get(column));
+        (0..self.width()).map(|column| column > 0 && cells(column).all(is_figure)).collect()
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mut grid, figures) = (self.grid(one_line), self.figure_columns());
+        let widest = |column: usize| grid.iter().map(|row| row[column].chars().count()).max();
+        let widths: Vec<usize> = (0..figures.len()).filter_map(widest).collect();
+        grid.insert(1, widths.iter().map(|&width| "-".repeat(width)).collect());
+        let line = |row: &Vec<String>| {
+            let cells = row.iter().zip(&widths).zip(&figures).map(|((cell, width), &right)| {
+                // Padded by hand, because `format!` panics on a width past 65,535.
+                let padding = " ".repeat(width - cell.chars().count());
+                if right { padding + cell } else { format!("{cell}{padding}") }
+            });
+            strings(cells).join("  ").trim_end().to_owned()
+        };
+        formatter.write_str(&strings(grid.iter().map(line)).join("\n"))
+    }
+}
+
+fn strings(cells: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    cells.into_iter().map(|cell| cell.to_string()).collect()
+}
+
+fn markdown_text(cell: &str) -> String {
+    let escaped = |letter: char| ["\\`*_[]<>|&~$".contains(letter).then_some('\\'), Some(letter)];
+    one_line(cell).chars().flat_map(escaped).flatten().collect()
+}
