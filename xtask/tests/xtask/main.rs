@@ -1,0 +1,4 @@
+//! The development tasks, through their library.
+#![allow(clippy::unwrap_used)]
+
+mod fetch;
