@@ -40,6 +40,9 @@ pub enum Error {
     /// A coordinate is not finite, or not on the globe.
     #[error("scan {0} has coordinates that are not valid")]
     Coordinates(usize),
+    /// A floor plan cannot be drawn.
+    #[error("the floor plan {0}")]
+    Plan(String),
 }
 
 /// A result with this crate's [`Error`].

@@ -149,6 +149,12 @@ impl Evaluation {
         share_within(&self.outcomes, |_| Some(metres))
     }
 
+    /// The error at each percentile up to the 99th, as `(metres, percent)`, to plot.
+    pub fn error_distribution(&self) -> Vec<(f64, f64)> {
+        let at = |percent: f64| Some((quantile(self.errors(), percent / 100.0)?.into(), percent));
+        (0..100).map(f64::from).filter_map(at).collect()
+    }
+
     /// The counts and every figure that applies, one a row.
     pub fn table(&self) -> Table {
         let mut table = Table::new(["Measure", "Value"]);

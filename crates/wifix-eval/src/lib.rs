@@ -1,8 +1,9 @@
 //! Metrics, plots and reports for Wi-Fi positioning.
 //!
 //! Nothing here knows how a fix was made: an [`Evaluation`] sets true labels beside fixes, so any
-//! positioning system can be scored. Every result is a value that serialises, prints as a text
-//! table and goes into a self-contained HTML [`Page`]. This crate does no I/O.
+//! positioning system can be scored. An [`Inspection`] needs no model at all. Every result is a
+//! value that serialises, prints as text and goes into a self-contained HTML [`Report`]. This crate
+//! does no I/O.
 //!
 //! ```
 //! use wifix_core::{Fix, Labels, Location, Status};
@@ -19,14 +20,19 @@ mod comparison;
 mod error;
 mod evaluation;
 mod format;
+mod inspection;
+mod names;
 mod outcome;
 mod page;
 pub mod plot;
+mod report;
 mod table;
 
 pub use comparison::{Comparison, ComparisonRow};
 pub use error::{Error, Result};
 pub use evaluation::{ErrorStats, Evaluation};
+pub use inspection::{Count, Fault, FaultKind, Inspection};
 pub use outcome::Outcome;
 pub use page::Page;
+pub use report::{FloorPlan, Report};
 pub use table::Table;

@@ -8,8 +8,14 @@ const EVAAL_METRES_A_FLOOR: f64 = 4.0;
 const EVAAL_METRES_A_BUILDING: f64 = 50.0;
 
 /// The score of one scan. A part is `None` where the scan or the model lacks that kind of label.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Outcome {
+    /// Where the scan was taken.
+    pub truth: Location,
+    /// The device that took it.
+    pub device: Option<Label>,
+    /// The fix's best guess.
+    pub guess: Option<Location>,
     /// The fix's status.
     pub status: Status,
     /// Whether the scan has coordinates to score against, even if it got no fix.
@@ -26,6 +32,12 @@ pub struct Outcome {
     pub floor_hit: Option<bool>,
     /// Whether the place is right, and its floor and building too.
     pub place_hit: Option<bool>,
+}
+
+impl Outcome {
+    pub(crate) fn is_on_wrong_floor(&self) -> bool {
+        [self.building_hit, self.floor_hit].contains(&Some(false))
+    }
 }
 
 /// Scores each fix against the labels at the same index.
@@ -77,6 +89,9 @@ fn outcome(scan: usize, truth: &Labels, fix: &Fix, given: Kinds) -> Result<Outco
     let penalty =
         EVAAL_METRES_A_FLOOR * floors + EVAAL_METRES_A_BUILDING * f64::from(wrong_building);
     Ok(Outcome {
+        truth: location(truth),
+        device: truth.device.clone(),
+        guess: fix.best_guess.clone(),
         status: fix.status,
         has_position: given.position && truth.position.is_some(),
         error,

@@ -41,13 +41,26 @@ pub fn lines(
     y_label: &str,
     series: &[(String, Vec<(f64, f64)>)],
 ) -> String {
+    lines_over(title, x_label, y_label, &[], series)
+}
+
+/// As [`lines`], with a y axis that reaches `marks` too, so that small differences look small.
+pub fn lines_over(
+    title: &str,
+    x_label: &str,
+    y_label: &str,
+    marks: &[f64],
+    series: &[(String, Vec<(f64, f64)>)],
+) -> String {
     let drawable = |&(x, y): &(f64, f64)| is_drawable(x) && is_drawable(y);
     let points = || series.iter().flat_map(|line| line.1.iter().copied()).filter(drawable);
     let legend_rows = if series.len() > 1 { series.len().div_ceil(LEGEND_COLUMNS) } else { 0 };
     let legend_height = (legend_rows * LEGEND_ROW_HEIGHT) as u32;
     svg(title, 300 + legend_height, |area| {
         let (legend, area) = area.split_vertically(legend_height);
-        let (xs, ys) = (span(points().map(|point| point.0)), span(points().map(|point| point.1)));
+        let marks = marks.iter().copied().filter(|&mark| is_drawable(mark));
+        let xs = span(points().map(|point| point.0));
+        let ys = span(points().map(|point| point.1).chain(marks));
         let headroom = 0.03 * (ys.end - ys.start);
         let mut chart = axes(&area, 56, xs, ys.start..ys.end + headroom, x_label, Some(y_label))?;
         for (index, ((name, line), colour)) in series.iter().zip(COLOURS.iter().cycle()).enumerate()

@@ -43,6 +43,15 @@ impl Table {
         }
     }
 
+    /// The first rows, and one that says how many more there are.
+    pub(crate) fn cut_to(mut self, rows: usize) -> Self {
+        if self.rows.len() > rows + 1 {
+            let more = self.rows.split_off(rows).len();
+            self.push([format!("and {more} more")]);
+        }
+        self
+    }
+
     /// The table in GitHub's Markdown, with no line break at the end.
     pub fn markdown(&self) -> String {
         let figures = self.figure_columns();

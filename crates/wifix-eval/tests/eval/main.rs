@@ -1,8 +1,10 @@
 //! Metrics, inspections and reports, through the public API.
 #![allow(clippy::unwrap_used)]
 
+mod inspection;
 mod metrics;
 mod rendering;
+mod reports;
 
 use proptest::test_runner::{Config, RngSeed};
 use wifix_core::{Fix, Labels, Location, Status};

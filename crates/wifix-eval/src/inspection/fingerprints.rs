@@ -1,0 +1,93 @@
+//! What each surveyed point usually hears, and which point each scan sounds most like.
+
+use wifix_core::stats::quantile;
+use wifix_core::{
+    Dataset, Features, Fix, Labels, Location, Metric, Neighbour, NeighbourIndex, Result, Site,
+    Status, Survey, distance,
+};
+
+use crate::Evaluation;
+
+pub(super) struct Fingerprints {
+    pub site: Site,
+    pub data: Dataset,
+    /// The survey's number, from 1, of each row. Empty scans have no row.
+    pub scan_numbers: Vec<usize>,
+    /// The rows at each point.
+    pub rows: Vec<Vec<usize>>,
+    /// For each point, the median dBm of the access points that half of its scans or more hear.
+    pub usual: Features,
+    /// The rows, weighted so that strong readings count most.
+    pub weighted: Features,
+    /// The points, weighted in the same way.
+    pub index: NeighbourIndex,
+    /// The point that each row is most like. With coordinates, its own does not count.
+    pub look_alikes: Vec<Neighbour>,
+}
+
+impl Fingerprints {
+    pub fn of(survey: &Survey) -> Result<Self> {
+        let (site, data) = Site::learn(survey)?;
+        let rows = data.classes().rows();
+        let mut usual = Features::sparse(data.features().width());
+        rows.iter().for_each(|rows| usual.push(usual_readings(data.features(), rows)));
+
+        let weakest = data.features().values().iter().copied().fold(f32::MAX, f32::min);
+        let weight = |_, dbm: f32| (dbm - weakest + 1.0).powi(2);
+        let weighted = data.features().map(weight);
+        let index = NeighbourIndex::new(usual.map(weight), Metric::Sorensen)?;
+        let mut searcher = index.searcher(&[]);
+        let look_alike = |(row, &own)| {
+            let counts = |near: &&Neighbour| near.row != own || !site.points().has_coordinates();
+            let found = searcher.nearest(row, 2).iter().find(counts).copied();
+            found.unwrap_or(Neighbour { row: own, distance: 1.0 })
+        };
+        let look_alikes = weighted.rows().zip(data.targets()).map(look_alike).collect();
+        let is_heard = |number: &usize| !survey.readings(number - 1).is_empty();
+        let scan_numbers = (1..=survey.len()).filter(is_heard).collect();
+        Ok(Self { site, data, scan_numbers, rows, usual, weighted, index, look_alikes })
+    }
+
+    pub fn location(&self, point: u32) -> Location {
+        self.site.location(self.site.points()[point as usize])
+    }
+
+    /// How far a row's point is from the one that it is most like.
+    pub fn miss(&self, row: usize) -> f32 {
+        distance(self.data.point(row).xy, self.site.points()[self.look_alikes[row].row as usize].xy)
+    }
+
+    /// Scores the look-alikes as fixes: each point's median one or, with names only, all of them.
+    pub fn self_check(&self) -> Option<Evaluation> {
+        let median = |rows: &Vec<usize>| {
+            let mut rows = rows.clone();
+            rows.sort_by(|&a, &b| self.miss(a).total_cmp(&self.miss(b)));
+            rows[(rows.len() - 1) / 2]
+        };
+        let rows: Vec<usize> = if self.site.points().has_coordinates() {
+            self.rows.iter().map(median).collect()
+        } else {
+            (0..self.data.len()).collect()
+        };
+        let scored = |row: usize| {
+            let Location { position, floor, building, place } =
+                self.location(self.data.targets()[row]);
+            let best_guess = Some(self.location(self.look_alikes[row].row));
+            let fix = Fix { status: Status::Located, best_guess, ..Fix::NO_SIGNAL };
+            (Labels { position, floor, building, place, ..Labels::default() }, fix)
+        };
+        let (truth, fixes): (Vec<_>, Vec<_>) = rows.into_iter().map(scored).unzip();
+        Evaluation::new(&truth, &fixes).ok()
+    }
+}
+
+/// The median dBm of each access point that at least half of these rows hear.
+pub(super) fn usual_readings(features: &Features, rows: &[usize]) -> Vec<(u32, f32)> {
+    let mut readings: Vec<_> = rows.iter().flat_map(|&row| features.row(row).iter()).collect();
+    readings.sort_unstable_by_key(|reading| reading.0);
+    readings
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter(|heard| 2 * heard.len() >= rows.len())
+        .filter_map(|heard| Some((heard[0].0, quantile(heard.iter().map(|one| one.1), 0.5)?)))
+        .collect()
+}

@@ -1,0 +1,60 @@
+//! Scans that sound like somewhere else.
+
+use wifix_core::stats::quantile;
+use wifix_core::{Neighbour, distance};
+
+use super::{Fault, FaultKind, Fingerprints};
+use crate::names::{describe, grouped};
+
+/// A label stands if a point near it is at most this many times as unlike the scan as the best.
+const MARGIN: f32 = 2.0;
+/// This many of a point's neighbours on its floor are near it, however far away they are.
+const NEIGHBOURS: usize = 4;
+/// So is any point within this many times the survey's median miss.
+const MISSES: f32 = 5.0;
+/// Only a match as good as this share of all matches can speak against a label.
+const GOOD_MATCHES: f64 = 0.9;
+/// A label stands if it is this close to the best match, however good that is.
+const TYPICAL_MATCH: f64 = 0.5;
+
+pub(super) fn doubtful(fingerprints: &Fingerprints) -> Option<Fault> {
+    let Fingerprints { data, look_alikes, .. } = fingerprints;
+    let points = data.points();
+    let neighbours = points.neighbourhoods(&Vec::from_iter(0..points.len() as u32), NEIGHBOURS + 1);
+    let reach = MISSES * quantile((0..data.len()).map(|row| fingerprints.miss(row)), 0.5)?;
+    let matches = |share| quantile(look_alikes.iter().map(|best| best.distance), share);
+    let (good, typical) = (matches(GOOD_MATCHES)?, matches(TYPICAL_MATCH)?);
+
+    // With coordinates, a point cannot vouch for itself, as all its scans may be mislabelled.
+    let vouches = |own: u32, other: &Neighbour| {
+        if !points.has_coordinates() {
+            return other.row == own;
+        }
+        let (here, there) = (points[own as usize], points[other.row as usize]);
+        let reach = neighbours[own as usize].last().map_or(reach, |last| last.1.max(reach));
+        other.row != own && here.level == there.level && distance(here.xy, there.xy) <= reach
+    };
+    let mut searcher = fingerprints.index.searcher(&[]);
+    let is_doubtful = |&row: &usize| {
+        let (own, best) = (data.targets()[row], look_alikes[row]);
+        let radius = MARGIN * best.distance.max(typical);
+        best.distance <= good
+            && !vouches(own, &best)
+            && !searcher
+                .within(fingerprints.weighted.row(row), radius)
+                .iter()
+                .any(|other| vouches(own, other))
+    };
+
+    let by_point = grouped((0..data.len()).filter(is_doubtful), |&row| data.targets()[row]);
+    let case = |(point, rows): (u32, Vec<usize>)| {
+        let more = if rows.len() > 1 { format!(" and {} more", rows.len() - 1) } else { "".into() };
+        format!(
+            "scan {}{more}: labelled {} but most like {}",
+            fingerprints.scan_numbers[rows[0]],
+            describe(&fingerprints.location(point)),
+            describe(&fingerprints.location(look_alikes[rows[0]].row)),
+        )
+    };
+    Fault::among(FaultKind::DoubtfulLabels, by_point.into_iter().map(case))
+}
