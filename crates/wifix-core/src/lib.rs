@@ -18,6 +18,7 @@
 //! # Ok::<(), wifix_core::Error>(())
 //! ```
 
+mod affine;
 mod answer;
 mod branch;
 pub mod contract;
@@ -43,7 +44,8 @@ pub mod store;
 mod survey;
 mod zones;
 
-pub use answer::{Answer, Certainty, Decision};
+pub use affine::Affine;
+pub use answer::{Answer, Certainty, Decision, geometric_median};
 pub use branch::Branch;
 pub use dataset::{Classes, Dataset, Origin};
 pub use error::{Error, Result};

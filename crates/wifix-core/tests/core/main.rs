@@ -1,0 +1,16 @@
+//! The shared types, through their public API.
+
+mod neighbours;
+mod sites;
+mod splits;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded() -> Config {
+    Config {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
