@@ -1,0 +1,146 @@
+//! The hand-written forward and backward passes, against candle's own operations.
+#![allow(clippy::unwrap_used)]
+
+use candle_core::{Device, Tensor, Var};
+use rand::RngExt;
+use wifix_core::{Error, Features, Run};
+use wifix_nn::{Activation, Batch, Loss, Network, Optimiser, Training};
+
+const ROWS: usize = 131;
+const WIDTHS: [usize; 4] = [40, 70, 9, 5];
+
+fn inputs(density: f32) -> Features {
+    let mut rng = Run::seeded(1).rng();
+    let mut features = Features::sparse(WIDTHS[0]);
+    for _ in 0..ROWS {
+        features.push(
+            (0..WIDTHS[0] as u32).filter_map(|column| {
+                (rng.random::<f32>() < density).then(|| (column, rng.random()))
+            }),
+        );
+    }
+    features
+}
+
+fn one_hot_targets() -> Features {
+    let mut targets = Features::sparse(WIDTHS[3]);
+    (0..ROWS).for_each(|row| targets.push([((row % WIDTHS[3]) as u32, 1.0)]));
+    targets
+}
+
+fn tensor(features: &Features) -> Tensor {
+    Tensor::from_vec(features.to_dense(), (features.len(), features.width()), &Device::Cpu).unwrap()
+}
+
+fn sigmoid(x: &Tensor) -> candle_core::Result<Tensor> {
+    (x.neg()?.exp()? + 1.0)?.recip()
+}
+
+/// The network's outputs, and its parameters after one step of gradient descent at rate 1.
+fn reference(
+    network: &Network,
+    batch: &Batch,
+    loss: Loss,
+) -> candle_core::Result<(Vec<f32>, Vec<f32>)> {
+    let (mut x, targets, mut variables) =
+        (tensor(&batch.inputs), tensor(&batch.targets), Vec::new());
+    for layer in network.layers() {
+        let parameters =
+            Var::from_vec(layer.parameters(), (layer.inputs() + 1, layer.outputs()), &Device::Cpu)?;
+        x = x
+            .matmul(&parameters.narrow(0, 0, layer.inputs())?)?
+            .broadcast_add(&parameters.narrow(0, layer.inputs(), 1)?)?;
+        x = match layer.activation() {
+            Activation::Linear => x,
+            Activation::Relu => x.relu()?,
+            Activation::Silu => x.silu()?,
+            Activation::Sigmoid => sigmoid(&x)?,
+        };
+        variables.push(parameters);
+    }
+    let errors = (&x - &targets)?;
+    let losses = match loss {
+        Loss::Softmax => (x.exp()?.sum(1)?.log()? - (&x * &targets)?.sum(1)?)?,
+        Loss::Sigmoid => ((x.exp()? + 1.0)?.log()? - (&x * &targets)?)?.sum(1)?,
+        Loss::Squared => (errors.sqr()?.sum(1)? / 2.0)?,
+        Loss::MaskedSquared => ((errors * &targets)?.sqr()?.sum(1)? / 2.0)?,
+        Loss::Distance => errors.sqr()?.sum(1)?.sqrt()?,
+    };
+    let gradients = losses.mean_all()?.backward()?;
+    let mut stepped = Vec::new();
+    for variable in &variables {
+        stepped.extend(
+            (variable.as_tensor() - gradients.get(variable).unwrap())?
+                .flatten_all()?
+                .to_vec1::<f32>()?,
+        );
+    }
+    Ok((x.flatten_all()?.to_vec1()?, stepped))
+}
+
+fn assert_close(ours: &[f32], expected: &[f32]) {
+    assert_eq!(ours.len(), expected.len());
+    let worst = ours.iter().zip(expected).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+    assert!(worst < 1e-4, "off by {worst}");
+}
+
+#[test]
+fn outputs_and_gradients_match_automatic_differentiation() {
+    let cases = [
+        // An empty row would sit on the kink, whose slope is a matter of convention.
+        (Loss::Softmax, Activation::Relu, 0.5),
+        (Loss::Softmax, Activation::Silu, 1.0),
+        (Loss::Sigmoid, Activation::Sigmoid, 0.1),
+        (Loss::Squared, Activation::Linear, 0.5),
+        (Loss::MaskedSquared, Activation::Silu, 0.1),
+        (Loss::Distance, Activation::Silu, 0.5),
+    ];
+    for (loss, activation, density) in cases {
+        let batch = Batch { inputs: inputs(density), targets: one_hot_targets() };
+        let network = Network::random(&WIDTHS, activation, &mut Run::seeded(2).rng());
+        let (outputs, stepped) = reference(&network, &batch, loss).unwrap();
+        assert_close(network.forward(&batch.inputs).unwrap().values(), &outputs);
+
+        let training = Training {
+            optimiser: Optimiser::GradientDescent,
+            batch: ROWS,
+            steps_per_epoch: 1,
+            ..Training::new("test", loss, ROWS, 1, ROWS, 1.0)
+        };
+        let trained = training
+            .run(&network, &Run::default(), |rows, _| {
+                Batch::select(&batch.inputs, &batch.targets, rows)
+            })
+            .unwrap();
+        assert_close(
+            &Vec::from_iter(trained.layers().iter().flat_map(|layer| layer.parameters())),
+            &stepped,
+        );
+    }
+}
+
+#[test]
+fn a_dense_row_alone_equals_that_row_in_a_batch() {
+    let batch = Features::dense(WIDTHS[0], inputs(1.0).to_dense()).unwrap();
+    let network = Network::random(&WIDTHS, Activation::Silu, &mut Run::seeded(2).rng());
+    let together = network.forward(&batch).unwrap();
+    for row in 0..ROWS {
+        assert_eq!(
+            network.forward(&batch.select([row])).unwrap().values(),
+            together.row(row).values
+        );
+    }
+}
+
+#[test]
+fn diverging_is_an_error() {
+    let (inputs, targets) = (inputs(1.0), one_hot_targets());
+    let network = Network::random(&WIDTHS, Activation::Linear, &mut Run::seeded(2).rng());
+    let training = Training {
+        optimiser: Optimiser::GradientDescent,
+        ..Training::new("test", Loss::Squared, ROWS, 20, 16, 1e6)
+    };
+    let result =
+        training.run(&network, &Run::default(), |rows, _| Batch::select(&inputs, &targets, rows));
+    assert!(matches!(result, Err(Error::Training(_))));
+}
