@@ -1,0 +1,49 @@
+//! A fitted linear reducer.
+
+use serde::{Deserialize, Serialize};
+use wifix_core::{Affine, Features, Result, Transform};
+
+/// Centres rows and projects them onto a few axes. LDA and PCA both fit into one.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Projection {
+    map: Affine,
+    explained_variance_ratio: Vec<f64>,
+}
+
+impl Projection {
+    /// Each axis is turned so that its largest weight is positive.
+    pub(crate) fn new(
+        mut axes: Vec<Vec<f64>>,
+        mean: &[f64],
+        explained_variance_ratio: Vec<f64>,
+    ) -> Self {
+        for axis in &mut axes {
+            let largest = axis.iter().copied().fold(0.0, |held: f64, weight| {
+                if weight.abs() > held.abs() { weight } else { held }
+            });
+            axis.iter_mut().for_each(|weight| *weight *= largest.signum());
+        }
+        Self { map: Affine::new(&axes, mean, &vec![0.0; axes.len()]), explained_variance_ratio }
+    }
+
+    /// The number of axes.
+    pub fn components(&self) -> usize {
+        self.explained_variance_ratio.len()
+    }
+
+    /// The share of the whole variance on each axis. For LDA, of the variance between classes.
+    pub fn explained_variance_ratio(&self) -> &[f64] {
+        &self.explained_variance_ratio
+    }
+}
+
+#[typetag::serde(name = "projection")]
+impl Transform for Projection {
+    fn apply(&self, features: &Features) -> Result<Features> {
+        self.map.apply(features)
+    }
+
+    fn validate(&self, inputs: usize) -> Result<usize> {
+        self.map.validate(inputs)
+    }
+}
