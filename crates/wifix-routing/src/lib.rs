@@ -1,0 +1,10 @@
+//! Stages that decide which model answers, and how sure the answer is.
+//!
+//! A router is itself a [`Learner`](wifix_core::Learner). It holds its branches as trait objects
+//! that it can fit on any rows, so it knows no particular model, and routers nest.
+
+mod cascade;
+mod core_edge;
+
+pub use cascade::Cascade;
+pub use core_edge::CoreEdge;
