@@ -130,19 +130,37 @@ fn heaviest(weights: &[(u32, f32)]) -> Option<(u32, f32)> {
     weights.iter().copied().reduce(|best, next| if next.1 > best.1 { next } else { best })
 }
 
-/// Weiszfeld's iteration, from the weighted mean.
-fn geometric_median(spots: &[(Xy, f32)]) -> Xy {
+/// The position with the least expected distance to `spots`, whose chances sum to 1.
+///
+/// It is found by Weiszfeld's iteration, from the weighted mean.
+pub fn geometric_median(spots: &[(Xy, f32)]) -> Xy {
     if let Some(&(majority, _)) = spots.iter().find(|spot| spot.1 > 0.5) {
         return majority;
     }
-    let pulled = |pull: &dyn Fn(Xy) -> f32| {
-        let (mut x, mut y, mut total) = (0.0, 0.0, f32::MIN_POSITIVE);
-        for &(xy, chance) in spots {
-            let weight = chance * pull(xy);
-            (x, y, total) = (x + weight * xy[0], y + weight * xy[1], total + weight);
-        }
-        [x / total, y / total]
-    };
-    (0..MEDIAN_STEPS)
-        .fold(pulled(&|_| 1.0), |median, _| pulled(&|xy| 1.0 / (distance(xy, median) + 1e-3)))
+    let mut vectors = vec![[[0.0; simd::LANES]; 3]; spots.len().div_ceil(simd::LANES)];
+    for (index, &([x, y], chance)) in spots.iter().enumerate() {
+        let ([xs, ys, chances], lane) = (&mut vectors[index / simd::LANES], index % simd::LANES);
+        (xs[lane], ys[lane], chances[lane]) = (x, y, chance);
+    }
+    simd::vectorised(
+        #[inline(always)]
+        || {
+            let mut median = [0.0; 2];
+            for step in 0..=MEDIAN_STEPS {
+                let [mut east, mut north, mut total] = [[0.0; simd::LANES]; 3];
+                for [xs, ys, chances] in &vectors {
+                    for lane in 0..simd::LANES {
+                        let gap = distance([xs[lane], ys[lane]], median) + 1e-3;
+                        let pull = chances[lane] / if step == 0 { 1.0 } else { gap };
+                        east[lane] += pull * xs[lane];
+                        north[lane] += pull * ys[lane];
+                        total[lane] += pull;
+                    }
+                }
+                let total = simd::sum(&total) + f32::MIN_POSITIVE;
+                median = [simd::sum(&east) / total, simd::sum(&north) / total];
+            }
+            median
+        },
+    )
 }

@@ -39,6 +39,24 @@ impl Classes {
         self.of_row.iter().enumerate().for_each(|(row, &class)| rows[class as usize].push(row));
         rows
     }
+
+    /// The mean of each class's rows in `features`, where an absent entry counts as 0.
+    pub fn means(&self, features: &Features) -> Features {
+        let mut means = Features::sparse(features.width());
+        let (mut totals, mut met) = (vec![None; features.width()], Vec::new());
+        for rows in self.rows() {
+            for (column, value) in rows.iter().flat_map(|&row| features.row(row).iter()) {
+                *totals[column as usize].get_or_insert_with(|| {
+                    met.push(column);
+                    0.0
+                }) += value / rows.len() as f32;
+            }
+            met.sort_unstable();
+            let mean = |column: u32| Some((column, totals[column as usize].take()?));
+            means.push(met.drain(..).filter_map(mean));
+        }
+        means
+    }
 }
 
 impl Dataset {

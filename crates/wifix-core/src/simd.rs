@@ -27,6 +27,14 @@ pub fn exp(x: f32) -> f32 {
     if x < -60.0 { 0.0 } else { power }
 }
 
+/// The natural logarithm of a positive, normal number, to three digits, in a form that vectorises.
+#[inline(always)]
+pub fn ln(x: f32) -> f32 {
+    let twos = (x.to_bits() >> 23) as i32 - 127;
+    let rest = f32::from_bits(x.to_bits() & 0x007f_ffff | 0x3f80_0000) - 1.0;
+    twos as f32 * std::f32::consts::LN_2 + rest * (0.986_2 + rest * (-0.407_6 + rest * 0.114_55))
+}
+
 #[inline(always)]
 fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
     let (vectors, rest) = values.as_chunks::<LANES>();

@@ -25,9 +25,11 @@ mod forest;
 mod imputer;
 mod knn;
 mod linear;
+mod radio_map;
 mod svm;
 mod targets;
 mod tree;
+mod whiten;
 
 pub use boosting::Boosting;
 #[cfg(feature = "networks")]
@@ -39,6 +41,7 @@ pub use forest::Forest;
 pub use imputer::Imputer;
 pub use knn::Knn;
 pub use linear::{Bayesian, ElasticNet, Lasso};
+pub use radio_map::RadioMap;
 pub use svm::{Machine, Svm};
 pub use wifix_core::{
     Answer, Dataset, Error, Features, Learner, Metric, Model, Result, Run, linfa,

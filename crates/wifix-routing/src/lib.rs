@@ -3,8 +3,10 @@
 //! A router is itself a [`Learner`](wifix_core::Learner). It holds its branches as trait objects
 //! that it can fit on any rows, so it knows no particular model, and routers nest.
 
+mod calibrate;
 mod cascade;
 mod core_edge;
 
+pub use calibrate::Calibrate;
 pub use cascade::Cascade;
 pub use core_edge::CoreEdge;

@@ -1,0 +1,159 @@
+//! A map of what each access point sounds like everywhere, and the likelihood of a scan on it.
+//!
+//! The map has a node at every surveyed point and more in the gaps between them. Nearby nodes form
+//! a tile, one vector wide, which has a cell for each access point that is heard around it. So the
+//! map grows with the site's area alone, and a scan visits only the tiles that share its access points.
+
+mod kriging;
+mod likelihood;
+mod nodes;
+pub(crate) mod profiles;
+pub(crate) mod redundancy;
+mod search;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use wifix_core::store::packed;
+use wifix_core::{Answer, Dataset, Error, Features, Learner, Model, Result, Run, Shape, Size};
+
+use kriging::Kriging;
+use likelihood::Cell;
+use nodes::Tile;
+use profiles::Profiles;
+use search::Search;
+
+/// Interpolates each access point's strength between the surveyed points, by kriging, and weighs
+/// every spot by how well it explains a scan.
+///
+/// The likelihood has heavy tails, so an access point that has moved or gone silent costs little.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct RadioMap {
+    /// Whether the map has nodes between the surveyed points too.
+    pub fill_gaps: bool,
+    /// Whether access points that rise and fall together, as those of one radio do, share one vote.
+    pub share_votes: bool,
+    /// How many dB a device typically reads above or below the survey. 0 trusts every device.
+    pub device_offset: f32,
+}
+
+impl Default for RadioMap {
+    fn default() -> Self {
+        Self { fill_gaps: true, share_votes: true, device_offset: 6.0 }
+    }
+}
+
+#[typetag::serde(name = "radio-map")]
+impl Learner for RadioMap {
+    fn check(&self, input: Shape) -> Result<()> {
+        let reason = "needs a `device_offset` from 0 to 50 dB";
+        Error::require((0.0..=50.0).contains(&self.device_offset), "radio-map", reason)?;
+        input.require_readings("radio-map")
+    }
+
+    fn fit(&self, data: &Dataset, _: &Run) -> Result<Box<dyn Model>> {
+        data.check_for_fit()?;
+        let width = data.features().width();
+        let profiles = Profiles::of(data);
+        let tiles = nodes::tiles(&profiles, self.fill_gaps);
+        let kriging = data.points().has_coordinates().then(|| Kriging::learn(&profiles, &tiles));
+        let cells_of = |tile: &Tile| match &kriging {
+            Some(kriging) => kriging.cells(&profiles, tile),
+            None => profiles.cells(tile),
+        };
+        let by_tile: Vec<Vec<(u32, Cell)>> = tiles.par_iter().map(cells_of).collect();
+        let mut entries: Vec<(u32, u32, &Cell)> = (0..)
+            .zip(&by_tile)
+            .flat_map(|(tile, cells)| cells.iter().map(move |(column, cell)| (*column, tile, cell)))
+            .collect();
+        entries.sort_by_key(|entry| entry.0);
+        let start = |column| entries.partition_point(|entry| entry.0 < column) as u32;
+        let mut map = FittedMap {
+            weak: profiles.weak,
+            device_offset: self.device_offset,
+            votes: if self.share_votes {
+                redundancy::votes(data, &profiles)
+            } else {
+                vec![1.0; width]
+            },
+            starts: (0..=width as u32).map(start).collect(),
+            cell_tiles: entries.iter().map(|entry| entry.1).collect(),
+            cells: entries.iter().map(|entry| *entry.2).collect(),
+            silences: vec![Lanes::default(); tiles.len()],
+            tiles,
+        };
+        map.silences = map.silences_with(0..width as u32, 1.0);
+        Ok(Box::new(map))
+    }
+}
+
+/// One value for each node of a tile.
+type Lanes = [f32; wifix_core::simd::LANES];
+
+#[derive(Debug, Serialize, Deserialize)]
+struct FittedMap {
+    /// The dBm of a reading that is barely heard. Levels are in dB above it.
+    weak: f32,
+    device_offset: f32,
+    /// How much each access point counts, from 0 to 1.
+    #[serde(with = "packed")]
+    votes: Vec<f32>,
+    #[serde(with = "packed")]
+    tiles: Vec<Tile>,
+    /// The log-likelihood, in each tile, of a scan that hears nothing.
+    #[serde(with = "packed")]
+    silences: Vec<Lanes>,
+    /// Where each access point's entries start in `cell_tiles` and `cells`.
+    #[serde(with = "packed")]
+    starts: Vec<u32>,
+    #[serde(with = "packed")]
+    cell_tiles: Vec<u32>,
+    #[serde(with = "packed")]
+    cells: Vec<Cell>,
+}
+
+impl FittedMap {
+    /// The cells of one access point, each with the number of its tile.
+    #[inline(always)]
+    fn column(&self, column: u32) -> impl Iterator<Item = (usize, &Cell)> {
+        let entries =
+            self.starts[column as usize] as usize..self.starts[column as usize + 1] as usize;
+        self.cell_tiles[entries.clone()].iter().map(|&tile| tile as usize).zip(&self.cells[entries])
+    }
+
+    /// The silences, with `sign` times that of each of `columns` added.
+    fn silences_with(&self, columns: impl Iterator<Item = u32>, sign: f32) -> Vec<Lanes> {
+        let mut silences = self.silences.clone();
+        for column in columns {
+            let weight = sign * self.votes[column as usize];
+            for (tile, cell) in self.column(column) {
+                wifix_core::simd::add_scaled(&mut silences[tile], weight, &cell.silence());
+            }
+        }
+        silences
+    }
+}
+
+#[typetag::serde(name = "radio-map")]
+impl Model for FittedMap {
+    fn predict(&self, features: &Features) -> Result<Vec<Answer>> {
+        features.check(self.votes.len())?;
+        let mut search = Search::new(self, features.unavailable());
+        Ok(features.rows().map(|row| search.answer(row)).collect())
+    }
+
+    fn validate(&self, size: Size) -> Result<()> {
+        size.admit(
+            self.votes.len(),
+            &Vec::from_iter(self.tiles.iter().flat_map(|tile| tile.points)),
+        )?;
+        let laid_out = self.starts.len() == self.votes.len() + 1
+            && self.starts.is_sorted()
+            && self.starts.last() == Some(&(self.cells.len() as u32))
+            && self.cell_tiles.len() == self.cells.len()
+            && self.cell_tiles.iter().all(|&tile| (tile as usize) < self.tiles.len())
+            && self.silences.len() == self.tiles.len()
+            && !self.tiles.is_empty();
+        Error::intact(laid_out, "radio map")
+    }
+}

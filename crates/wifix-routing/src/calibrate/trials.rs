@@ -1,0 +1,101 @@
+//! Held-out scans that are as hard as those of another day and device.
+//!
+//! A scan is easy to place while its repeats, or the next steps of the same walk, are in the
+//! survey. So points are held out whole, along with those surveyed moments before and after.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use wifix_core::{Dataset, Features, Fold, Result, Rng, Run, Trial};
+
+/// The survey is cut into this many parts, and each trial holds out one.
+pub(super) const FOLDS: usize = 5;
+/// A trial has this many scans at most. One with few disturbs each of them several times.
+const MOST_SCANS: usize = 1000;
+const LEAST_SCANS: usize = 100;
+/// Points that were first surveyed within this many seconds are held out together.
+const STRETCH_SECONDS: f32 = 20.0;
+const STRETCH_POINTS: usize = 8;
+/// With fewer points than this, none is held out whole.
+const LEAST_POINTS: usize = 4;
+/// Standard deviations in dB: of a device's offset, and of the change in each reading.
+const OFFSET_DB: f32 = 3.0;
+const NOISE_DB: f32 = 2.0;
+/// A scan loses up to this share of its readings.
+const MOST_LOST: f32 = 0.15;
+
+pub(super) fn draw(data: &Dataset, count: usize, run: &Run) -> Result<Vec<Trial>> {
+    let mut rng = run.rng();
+    let fold_of_row = folds(data, &mut rng);
+    let mut folds: Vec<Fold> = (0..FOLDS)
+        .map(|fold| Fold::new(data.len(), |row| fold_of_row[row] == Some(fold)))
+        .filter(|fold| !fold.test.is_empty() && has_two_points(data, &fold.train))
+        .take(count)
+        .collect();
+    if folds.is_empty() {
+        // Nothing can be spared, so the disturbance alone has to stand for new scans.
+        let all = Vec::from_iter(0..data.len());
+        folds.push(Fold { train: all.clone(), test: all });
+    }
+    let trial = |Fold { train, mut test }| {
+        test.shuffle(&mut rng);
+        let scans = test.len().clamp(LEAST_SCANS, MOST_SCANS);
+        let test = data.select(&Vec::from_iter(test.into_iter().cycle().take(scans)));
+        Ok(Trial { train, test: test.with_features(disturbed(test.features(), &mut rng))? })
+    };
+    folds.into_iter().map(trial).collect()
+}
+
+fn has_two_points(data: &Dataset, rows: &[usize]) -> bool {
+    rows.windows(2).any(|pair| data.targets()[pair[0]] != data.targets()[pair[1]])
+}
+
+/// The fold that holds out each row, if any does.
+fn folds(data: &Dataset, rng: &mut Rng) -> Vec<Option<usize>> {
+    let points = data.classes().rows();
+    let area = |rows: &[usize]| data.point(rows[0]).area as usize;
+    let mut points_in_area = vec![0; data.points().area_count()];
+    points.iter().for_each(|rows| points_in_area[area(rows)] += 1);
+    // An area whose only point is held out could never be named, so that point gives up scans instead.
+    let (mut whole, shared): (Vec<_>, Vec<_>) = points
+        .iter()
+        .partition(|rows| points.len() >= LEAST_POINTS && points_in_area[area(rows)] > 1);
+
+    let mut folds = vec![None; data.len()];
+    for (number, rows) in shared.iter().filter(|rows| rows.len() > 1).enumerate() {
+        for (index, &row) in rows.iter().enumerate() {
+            folds[row] = Some((number + index * FOLDS / rows.len()) % FOLDS);
+        }
+    }
+    let origin = |rows: &[usize]| data.origins()[rows[0]];
+    let moment = |rows: &[usize]| {
+        let stretch =
+            origin(rows).time.map(|time| (time / f64::from(STRETCH_SECONDS)).floor() as i64);
+        (origin(rows).device, stretch)
+    };
+    whole.sort_by_key(|rows| moment(rows));
+    let longest = (whole.len() / (4 * FOLDS)).clamp(1, STRETCH_POINTS);
+    let mut stretches: Vec<_> = whole
+        .chunk_by(|a, b| origin(a).time.is_some() && moment(a) == moment(b))
+        .flat_map(|stretch| stretch.chunks(longest))
+        .collect();
+    stretches.shuffle(rng);
+    for (number, stretch) in stretches.iter().enumerate() {
+        stretch.iter().copied().flatten().for_each(|&row| folds[row] = Some(number % FOLDS));
+    }
+    folds
+}
+
+fn disturbed(scans: &Features, rng: &mut Rng) -> Features {
+    // The sum of three uniform draws is near enough normal, with variance 1.
+    let normal = |rng: &mut Rng| (0..3).map(|_| rng.random_range(-1.0..1.0)).sum::<f32>();
+    let mut disturbed = Features::sparse(scans.width());
+    for scan in scans.rows() {
+        let (offset, lost) = (OFFSET_DB * normal(rng), MOST_LOST * rng.random::<f32>());
+        let spared = rng.random_range(0..scan.values.len().max(1));
+        disturbed.push(scan.iter().enumerate().filter_map(|(index, (column, dbm))| {
+            let is_heard = index == spared || rng.random::<f32>() >= lost;
+            is_heard.then(|| (column, dbm + offset + NOISE_DB * normal(rng)))
+        }));
+    }
+    disturbed
+}
