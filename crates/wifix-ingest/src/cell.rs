@@ -1,0 +1,105 @@
+//! Numbers and names as people write them.
+
+use unicode_normalization::UnicodeNormalization;
+use wifix_core::{Label, access_point_id};
+
+use crate::error::quoted;
+use crate::{Error, Result};
+
+/// The weakest strength that any receiver reports. LoRa reaches about -140 dBm.
+pub(crate) const WEAKEST: f32 = -150.0;
+
+/// Whether a receiver could have measured this.
+pub(crate) fn is_dbm(value: f32) -> bool {
+    (WEAKEST..=0.0).contains(&value)
+}
+
+/// The strength that a number stands for, or `None` for the numbers that tools write for none.
+pub(crate) fn strength(value: f32) -> Result<Option<f32>> {
+    if is_dbm(value) {
+        Ok(Some(value))
+    } else if value > 0.0 && ![100.0, 127.0, 200.0, 255.0, 999.0, 9999.0].contains(&value) {
+        Err(Error::invalid(format!("{value} is not a strength in dBm, which is 0 or negative")))
+    } else {
+        Ok(None)
+    }
+}
+
+/// Whether a cell is empty, or says that it is.
+pub(crate) fn is_blank(cell: &str) -> bool {
+    let words = ["", "nan", "na", "n/a", "#n/a", "<na>", "null", "none", "nil", "-", "--", "?"];
+    words.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// The number in a trimmed cell. It may have a decimal comma, a typographic minus or a unit.
+pub(crate) fn number(cell: &str) -> Option<f64> {
+    if let Ok(whole) = cell.parse::<i32>() {
+        return Some(whole.into());
+    }
+    let tidied = || {
+        let bare = ["dBm", "dbm", "DBM", "dB", "m", "°"].iter().find_map(|u| cell.strip_suffix(u));
+        let digits = bare.unwrap_or(cell).trim_end();
+        digits.replace(['\u{2212}', '\u{2013}'], "-").replace(',', ".").parse().ok()
+    };
+    cell.parse().ok().or_else(tidied).filter(|number: &f64| !number.is_nan())
+}
+
+/// The number in a cell that must hold one or be blank.
+pub(crate) fn optional_number(cell: &str) -> Result<Option<f64>> {
+    match number(cell) {
+        None if !is_blank(cell) => Err(Error::invalid(format!("{} is not a number", quoted(cell)))),
+        number => Ok(number),
+    }
+}
+
+/// The name in a cell, with one spelling for accents and spaces.
+pub(crate) fn label(cell: &str) -> Result<Option<Label>> {
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\0');
+    if cell.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(Error::invalid(format!(
+            "{} is not UTF-8; save the file as UTF-8",
+            quoted(cell)
+        )));
+    }
+    let cell = cell.strip_prefix('\'').filter(|rest| starts_formula(rest)).unwrap_or(cell);
+    Ok(match cell {
+        "" | "NaN" | "nan" | "NA" | "N/A" | "#N/A" | "null" | "NULL" => None,
+        _ if cell.is_ascii() => Some(cell.into()),
+        _ => Some(cell.replace('\u{a0}', " ").nfc().collect::<String>().into()),
+    })
+}
+
+/// Whether a spreadsheet would run this text.
+pub(crate) fn starts_formula(text: &str) -> bool {
+    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    text.starts_with(['\t', '\r'])
+        || !is_number && text.trim_start().starts_with(['=', '+', '-', '@'])
+}
+
+/// Whether this is a BSSID, in any spelling.
+pub(crate) fn is_bssid(name: &str) -> bool {
+    (11..=19).contains(&name.len()) && is_colon_bssid(access_point_id(name).as_bytes())
+}
+
+/// The first BSSID within a longer text, such as `wifi-0c:11:22:33:44:55`.
+pub(crate) fn find_bssid(text: &str) -> Option<&str> {
+    let bytes = text.as_bytes();
+    let is_whole = |start: usize| {
+        let continues = |colon: Option<&u8>, digit: Option<&u8>| {
+            colon == Some(&b':') && digit.is_some_and(u8::is_ascii_hexdigit)
+        };
+        !continues(bytes.get(start + 17), bytes.get(start + 18))
+            && !(start >= 3 && is_colon_bssid(&bytes[start - 3..start + 14]))
+    };
+    let mut windows = bytes.windows(17).enumerate();
+    let (start, _) = windows.find(|&(start, window)| is_colon_bssid(window) && is_whole(start))?;
+    text.get(start..start + 17)
+}
+
+pub(crate) fn is_colon_bssid(bytes: &[u8]) -> bool {
+    let fits = |(index, byte): (usize, &u8)| match index % 3 {
+        2 => *byte == b':',
+        _ => byte.is_ascii_hexdigit(),
+    };
+    bytes.len() == 17 && bytes.iter().enumerate().all(fits)
+}

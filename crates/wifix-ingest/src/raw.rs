@@ -1,0 +1,128 @@
+//! Scans as scanners report them, and the rules for which readings count.
+
+use foldhash::HashSet;
+use wifix_core::{Labels, Survey, access_point_id};
+
+use crate::{Notes, Omission, ReadOptions, Result, limits};
+
+/// A full sweep of the channels takes several seconds. An older entry is from the sweep before.
+pub(crate) const STALE_SECONDS: f64 = 10.0;
+const BLOCK_SCANS: usize = 2048;
+
+/// One entry in a scanner's list.
+#[derive(Debug, Default)]
+pub(crate) struct Reading {
+    pub access_point: String,
+    pub network: String,
+    pub dbm: Option<f32>,
+    /// When it was heard, in seconds on any clock that the scan's other readings share.
+    pub heard_at: Option<f64>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct RawScan {
+    pub readings: Vec<Reading>,
+    pub labels: Labels,
+}
+
+/// Tells which access points must not be used.
+#[derive(Default)]
+pub(crate) struct Filter {
+    names: HashSet<String>,
+    prefixes: Vec<String>,
+}
+
+impl Filter {
+    pub fn new(exclude: &[String]) -> Self {
+        let prefixes = exclude.iter().filter_map(|name| name.strip_suffix('*'));
+        Self {
+            names: exclude.iter().map(|name| access_point_id(name)).collect(),
+            prefixes: prefixes.map(str::to_lowercase).collect(),
+        }
+    }
+
+    /// Why readings of the access point with this id, on this network, are left out.
+    pub fn objection(&self, id: &str, network: &str) -> Option<Omission> {
+        let is_excluded = |name: &str| {
+            self.names.contains(name) || self.prefixes.iter().any(|start| name.starts_with(start))
+        };
+        // Android reports the third in place of a BSSID that an app may not see.
+        if ["", "00:00:00:00:00:00", "ff:ff:ff:ff:ff:ff", "02:00:00:00:00:00"].contains(&id) {
+            Some(Omission::InvalidBssid)
+        } else if id.ends_with("_nomap") || network.trim_end().ends_with("_nomap") {
+            Some(Omission::NoMap)
+        } else if !self.names.is_empty()
+            && (is_excluded(id) || is_excluded(&access_point_id(network)))
+        {
+            Some(Omission::Excluded)
+        } else {
+            None
+        }
+    }
+
+    /// Adds a scan to `survey` without its unusable readings, and counts those.
+    pub fn add(&self, scan: RawScan, stale_after: f64, survey: &mut Survey, notes: &mut Notes) {
+        let times = scan.readings.iter().filter_map(|reading| reading.heard_at);
+        let oldest = times.fold(f64::NEG_INFINITY, f64::max) - stale_after;
+        let mut kept = Vec::with_capacity(scan.readings.len());
+        for reading in &scan.readings {
+            let id = id_of(&reading.access_point);
+            let is_stale = reading.heard_at.is_some_and(|time| time < oldest);
+            let objection = self.objection(&id, &reading.network);
+            match (objection.or(is_stale.then_some(Omission::Stale)), reading.dbm) {
+                (Some(reason), _) => notes.omit(reason, 1),
+                (None, None) => notes.omit(Omission::NoStrength, 1),
+                (None, Some(dbm)) => kept.push((survey.access_point(&id), dbm)),
+            }
+        }
+        survey.push_numbered(kept, scan.labels);
+    }
+}
+
+/// [`access_point_id`], without its cost for the usual spelling.
+pub(crate) fn id_of(name: &str) -> String {
+    if crate::cell::is_colon_bssid(name.as_bytes()) {
+        name.to_ascii_lowercase()
+    } else {
+        access_point_id(name)
+    }
+}
+
+/// Where every reader puts its scans and its notes.
+pub(crate) struct Sink<'a> {
+    pub options: &'a ReadOptions,
+    pub filter: Filter,
+    pub notes: Notes,
+    waiting: Survey,
+    each: &'a mut dyn FnMut(Survey) -> Result<()>,
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(options: &'a ReadOptions, each: &'a mut dyn FnMut(Survey) -> Result<()>) -> Self {
+        let filter = Filter::new(&options.exclude);
+        Self { options, filter, notes: Notes::default(), waiting: Survey::default(), each }
+    }
+
+    pub fn push(&mut self, scan: RawScan, stale_after: f64) -> Result<()> {
+        self.filter.add(scan, stale_after, &mut self.waiting, &mut self.notes);
+        let access_points = self.waiting.access_points().len();
+        limits::check(access_points, limits::ACCESS_POINTS, "access points")?;
+        if self.waiting.len() < BLOCK_SCANS { Ok(()) } else { self.flush() }
+    }
+
+    /// Hands on the scans that were pushed one by one.
+    pub fn flush(&mut self) -> Result<()> {
+        let block = std::mem::take(&mut self.waiting);
+        self.push_block(block)
+    }
+
+    pub fn push_block(&mut self, block: Survey) -> Result<()> {
+        self.notes.scans += block.len();
+        if block.is_empty() { Ok(()) } else { (self.each)(block) }
+    }
+}
+
+/// How many readings a survey holds.
+pub(crate) fn count_readings(survey: &Survey) -> usize {
+    (0..survey.len()).map(|scan| survey.readings(scan).len()).sum()
+}

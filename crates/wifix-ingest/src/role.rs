@@ -1,0 +1,211 @@
+//! What a column can hold, and the names that people give it.
+
+use crate::Error;
+use crate::error::quoted;
+
+/// What a column of a table holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Role {
+    /// Metres along the first axis.
+    X,
+    /// Metres along the second axis.
+    Y,
+    /// Height in metres, which gives the floor when the floor height is known.
+    Z,
+    /// Degrees north.
+    Lat,
+    /// Degrees east.
+    Lon,
+    /// The floor.
+    Floor,
+    /// The building.
+    Building,
+    /// The room or other named place.
+    Place,
+    /// The device that scanned.
+    Device,
+    /// When it scanned.
+    Time,
+    /// The day, where the time of day has a column of its own.
+    Date,
+    /// The id that groups a long table's rows, or joins a table to its labels.
+    Scan,
+    /// The access point of a long table's row.
+    AccessPoint,
+    /// The network name of a long table's row.
+    Network,
+    /// Strength in dBm: one access point's in a wide table, or the row's in a long one.
+    Signal,
+    /// Nothing of use.
+    Ignore,
+}
+
+/// Each role's names, best first, without case or punctuation. The first is the role's own.
+const NAMES: [(Role, &str); 16] = [
+    (
+        Role::X,
+        "x posx xpos positionx xposition coordx xcoord coordinatex xcoordinate locx xloc locationx \
+         xlocation refx truex xtrue gtx xgt labelx pointx gridx xaxis ecoord easting east utmx",
+    ),
+    (
+        Role::Y,
+        "y posy ypos positiony yposition coordy ycoord coordinatey ycoordinate locy yloc locationy \
+         ylocation refy truey ytrue gty ygt labely pointy gridy yaxis ncoord northing north utmy",
+    ),
+    (Role::Z, "z posz zpos positionz zposition coordz zcoord coordinatez zcoordinate locz height"),
+    (Role::Lat, "lat latitude gpslat gpslatitude currentlatitude"),
+    (Role::Lon, "lon lng long longitude gpslon gpslng gpslong gpslongitude currentlongitude"),
+    (
+        Role::Floor,
+        "floor floorid floorno floornumber floornum floorname floorlevel floorindex level storey \
+         story flr",
+    ),
+    (Role::Building, "building buildingid buildingname buildingno buildingnumber bldg bld"),
+    (
+        Role::Place,
+        "place placename room roomname location locationname zonename zone areaname area region \
+         placeid roomid roomno roomnumber roomlabel locationid locationlabel loc zoneid areaid",
+    ),
+    (
+        Role::Device,
+        "device deviceid devicename devicemodel phone phoneid phonetype phonemodel phonename \
+         smartphone model did user userid username",
+    ),
+    (
+        Role::Time,
+        "time timestamp datetime ts epoch unixtime scantime rxtime meastimestamp firstseen \
+         createdat recordedat t",
+    ),
+    (Role::Date, "date day"),
+    (
+        Role::Scan,
+        "scan scanid sampleid fingerprintid measurementid measid scanno scannumber scanindex \
+         sample fingerprint measurement id",
+    ),
+    (
+        Role::AccessPoint,
+        "ap bssid mac macaddress macaddr apid apmac apname accesspoint accesspointid wap wapid \
+         beacon beaconid gateway gatewayid address anchor anchorid",
+    ),
+    (Role::Network, "ssid essid network networkname"),
+    (Role::Signal, "signal rssi rss dbm signalstrength signallevel strength rssivalue power"),
+    (Role::Ignore, "ignore"),
+];
+
+/// Names that mean a place only in a table that has no other kind of location.
+const VAGUE_PLACES: &str = "label labels class target cell cellid cid point pointid rp rpid \
+    refpoint referencepoint position pos spot grid";
+
+/// Words in the names of other measurements, which can be negative numbers as well.
+const OTHER_QUANTITIES: &str = "acc accel accelerometer acceleration gyr gyro gyroscope mag magn \
+    magnetic magnetometer compass gravity orientation ori azimuth pitch roll yaw heading bearing \
+    angle rotation direction temp temperature humidity pressure altitude alt elevation depth \
+    offset noise snr sinr rsrq rsrp tx txpower mean avg average median min max std sum total \
+    error accuracy speed distance dist rtt battery index unnamed comment comments note notes \
+    count channel freq frequency x y z lat lon lng latitude longitude";
+
+/// Units that may end a column's name, with their size in metres where they are lengths.
+const UNITS: [(&str, f64); 16] = [
+    ("m", 1.0),
+    ("meter", 1.0),
+    ("meters", 1.0),
+    ("metres", 1.0),
+    ("cm", 0.01),
+    ("mm", 0.001),
+    ("km", 1000.0),
+    ("ft", 0.3048),
+    ("feet", 0.3048),
+    ("deg", 1.0),
+    ("degrees", 1.0),
+    ("dbm", 1.0),
+    ("db", 1.0),
+    ("s", 1.0),
+    ("ms", 1.0),
+    ("utc", 1.0),
+];
+
+/// A column's name without its letter case, punctuation and unit.
+pub(crate) struct Name {
+    words: Vec<String>,
+    key: String,
+    /// Metres in one of the column's units.
+    pub scale: f64,
+}
+
+impl Name {
+    pub fn new(name: &str) -> Self {
+        let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let mut words: Vec<_> = words.take(16).map(str::to_lowercase).collect();
+        let last = words.last().filter(|_| words.len() > 1);
+        let scale = last.and_then(|last| unit(last)).inspect(|_| drop(words.pop()));
+        Self { key: words.concat(), words, scale: scale.unwrap_or(1.0) }
+    }
+
+    /// The role that this is a usual name for, and its rank among that role's names.
+    pub fn role(&self) -> Option<(Role, usize)> {
+        // Most columns of a wide table are numbered, and no role's name has a digit.
+        if self.key.contains(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        NAMES.iter().find_map(|&(role, names)| Some((role, rank(names, &self.key)?)))
+    }
+
+    pub fn vague_place(&self) -> Option<usize> {
+        rank(VAGUE_PLACES, &self.key)
+    }
+
+    /// Whether it is a numbered transmitter, such as `WAP012` or `BS 3`.
+    pub fn is_numbered_access_point(&self) -> bool {
+        let stem = self.stem();
+        let stems = "ap wap mac rssi rss bs beacon wifi router gateway gw ble b";
+        stem.len() < self.key.len() && rank(stems, stem).is_some()
+    }
+
+    /// Whether it names some other measurement, such as `mag_x` or `AccY`.
+    pub fn is_other_quantity(&self) -> bool {
+        let is_other = |word: &str| rank(OTHER_QUANTITIES, word).is_some();
+        let of_an_axis = |word: &str| word.strip_suffix(['x', 'y', 'z']).is_some_and(is_other);
+        self.words.iter().any(|word| is_other(word) || of_an_axis(word))
+    }
+
+    /// The name without its final number.
+    pub fn stem(&self) -> &str {
+        self.key.trim_end_matches(|c: char| c.is_ascii_digit())
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    pub fn is(&self, key: &str) -> bool {
+        self.key == key
+    }
+}
+
+/// The size of a unit, if the word is one.
+pub(crate) fn unit(word: &str) -> Option<f64> {
+    UNITS.iter().find(|(unit, _)| *unit == word).map(|&(_, scale)| scale)
+}
+
+fn rank(names: &str, key: &str) -> Option<usize> {
+    names.split_ascii_whitespace().position(|name| name == key)
+}
+
+impl std::fmt::Display for Role {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let names = NAMES.iter().find(|(role, _)| role == self);
+        formatter.write_str(names.and_then(|(_, names)| names.split(' ').next()).unwrap_or(""))
+    }
+}
+
+impl std::str::FromStr for Role {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Name::new(name).role().map(|(role, _)| role).ok_or_else(|| {
+            let roles = NAMES.map(|(role, _)| role.to_string()).join(", ");
+            Error::invalid(format!("{} is not one of {roles}", quoted(name)))
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! Tables: find the header, work out the columns from the first rows, then read every row.
+
+mod columns;
+mod head;
+mod label_file;
+mod layout;
+mod long;
+mod signals;
+mod split;
+mod unheard;
+mod wide;
+
+use self::head::Head;
+use self::label_file::LabelFiles;
+use self::layout::Layout;
+use crate::raw::Sink;
+use crate::text::Text;
+use crate::{Error, Format, Result, Role};
+
+/// Reads a table, and tells whether it was wide or long.
+pub(crate) fn read(mut text: Text, sink: &mut Sink) -> Result<Format> {
+    let options = sink.options;
+    if options.floor_height.is_some_and(|height| !(height.is_finite() && height > 0.0)) {
+        return Err(Error::invalid("--floor-height must be a positive number of metres"));
+    }
+    let mut notes = crate::Notes::default();
+    let (head, block) = Head::find(&mut text, options.no_header, options, &mut notes)?;
+    let sample = head.sample(&block);
+    let mut label_files = LabelFiles::read(options, &mut notes)?;
+    let roles = columns::of_scans(&head, &sample, options, &mut notes)?;
+    let layout = Layout::new(head, roles, &sample, options, &mut notes)?;
+    columns::check_all_named(options, &layout, &label_files)?;
+    let unheard = unheard::Unheard::new(&layout, &sample, options);
+    drop(sample);
+    text.put_back(block);
+    sink.notes.merge(notes);
+
+    let format = if layout.column(Role::AccessPoint).is_some() {
+        long::read(text, &layout, unheard, &mut label_files, sink)?;
+        Format::LongTable
+    } else {
+        wide::read(text, &layout, unheard, &mut label_files, sink)?;
+        Format::WideTable
+    };
+    label_files.finish(&mut sink.notes)?;
+    Ok(format)
+}
