@@ -51,7 +51,7 @@ impl Default for Dnn {
             learning_rate: 0.007,
             epochs: 150,
             batch: 256,
-            input_dropout: 0.3,
+            input_dropout: 0.4,
         }
     }
 }

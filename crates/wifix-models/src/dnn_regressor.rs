@@ -31,9 +31,9 @@ impl Default for DnnRegressor {
             layers: vec![300; 4],
             activation: Activation::Silu,
             learning_rate: 0.002,
-            epochs: 40,
+            epochs: 20,
             batch: 256,
-            input_noise: 0.1,
+            input_noise: 0.2,
         }
     }
 }

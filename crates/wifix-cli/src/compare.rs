@@ -1,0 +1,108 @@
+//! `wifix compare`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use wifix::eval::Comparison;
+use wifix::{Pipeline, Run, Site, Split, Survey};
+
+use crate::input::{Input, names};
+use crate::report::Report;
+use crate::{output, pipeline, progress};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Scans with coordinates or place names
+    #[arg(required = true, value_name = "SURVEY")]
+    surveys: Vec<PathBuf>,
+    /// Labelled scans to test on [default: part of the survey is held out]
+    #[arg(long, value_name = "SCANS")]
+    test: Vec<PathBuf>,
+    /// A second file with the test scans' labels
+    #[arg(long, value_name = "FILE", requires = "test")]
+    test_labels: Vec<PathBuf>,
+    /// A built-in pipeline or a pipeline file; repeat it for each
+    #[arg(long = "pipeline", value_name = "NAME|FILE.toml", default_values = Pipeline::names())]
+    pipelines: Vec<PathBuf>,
+    /// What to hold out of the survey
+    #[arg(long, value_enum, default_value_t = Unit::Point, conflicts_with = "test", ignore_case = true)]
+    split: Unit,
+    /// The share of the scans to hold out
+    #[arg(long, value_name = "SHARE", default_value_t = 0.2, conflicts_with = "test")]
+    hold_out: f64,
+    /// Seeds the split and the training
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Print JSON in place of a table
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    report: Report,
+    #[command(flatten)]
+    input: Input,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Unit {
+    /// Whole surveyed points; with place names only, each place's last scans
+    Point,
+    /// Whole devices
+    Device,
+    /// The latest scans
+    Time,
+    /// Single scans. Repeats fall on both sides, so errors come out far too low
+    Random,
+}
+
+impl Args {
+    /// The scans to train on, and those to test on.
+    fn scans(&self) -> Result<(Survey, Survey)> {
+        let survey = self.input.read(&self.surveys, None)?.survey;
+        if !self.test.is_empty() {
+            let mut input = self.input.clone();
+            input.labels.clone_from(&self.test_labels);
+            return Ok((survey, input.read(&self.test, None)?.survey));
+        }
+        let (split, held_out) = match self.split {
+            Unit::Point => (Split::Point, "by surveyed point"),
+            Unit::Device => (Split::Device, "by device"),
+            Unit::Time => (Split::Time, "by time"),
+            Unit::Random => (Split::Random, "at random, which flatters every pipeline"),
+        };
+        let (train, test) = split
+            .survey(&survey, self.hold_out, &Run::seeded(self.seed))
+            .with_context(|| names(&self.surveys))?;
+        output::note(format_args!(
+            "testing on {} of {} scans, held out {held_out}",
+            test.len(),
+            survey.len()
+        ));
+        Ok((train, test))
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let pipelines =
+        args.pipelines.iter().map(|name| pipeline::open(name)).collect::<Result<Vec<_>>>()?;
+    let inputs =
+        [&args.surveys, &args.test, &args.pipelines, &args.test_labels, &args.input.labels];
+    args.report.check(inputs.into_iter().flatten())?;
+    let (survey, test) = args.scans()?;
+    let measure = |(name, pipeline): (&PathBuf, &Pipeline)| {
+        let name = name.display().to_string();
+        let row = pipeline.measure(&name, &survey, &test, &progress::run(args.seed));
+        row.with_context(|| format!("{name} on {}", names(&args.surveys)))
+    };
+    let comparison: Comparison =
+        args.pipelines.iter().zip(&pipelines).map(measure).collect::<Result<_>>()?;
+    output::print_as(&comparison, args.json)?;
+    let about = format!(
+        "Trained on {} scans of {}, and tested on {} others",
+        survey.len(),
+        names(&args.surveys),
+        test.len()
+    );
+    args.report.write("Comparison", vec![about], |page| {
+        Ok(page.comparison(&comparison, &Site::learn(&survey)?.0)?)
+    })
+}

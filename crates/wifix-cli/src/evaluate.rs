@@ -1,0 +1,44 @@
+//! `wifix evaluate`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use wifix::Locator;
+use wifix::eval::Evaluation;
+
+use crate::input::{Input, names};
+use crate::locate::Down;
+use crate::output;
+use crate::report::Report;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A model from `wifix train`
+    model: PathBuf,
+    /// Labelled scans that the model was not trained on
+    #[arg(required = true)]
+    scans: Vec<PathBuf>,
+    /// Print JSON in place of a table
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    down: Down,
+    #[command(flatten)]
+    report: Report,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    args.report.check(args.scans.iter().chain([&args.model]).chain(&args.input.labels))?;
+    let locator = Locator::load(&args.model)?;
+    let down = args.down.columns(&locator)?;
+    let scans = args.input.read(&args.scans, Some(&locator))?.survey;
+    let fixes = locator.locate_without(&scans, &down)?;
+    let evaluation = Evaluation::new(scans.labels(), &fixes).with_context(|| names(&args.scans))?;
+    let about = format!("{} on {}", args.model.display(), names(&args.scans));
+    args.report.write("Evaluation", vec![about], |page| {
+        Ok(page.evaluation(&evaluation, locator.site())?)
+    })?;
+    output::print_as(&evaluation, args.json)
+}

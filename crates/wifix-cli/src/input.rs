@@ -1,0 +1,95 @@
+//! The options for reading scans, which every subcommand shares.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use wifix::ingest::{self, Notes, ReadOptions, Role};
+use wifix::{Locator, Survey};
+
+use crate::{output, progress};
+
+/// What a file cannot tell about itself.
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Reading files")]
+pub struct Input {
+    /// The number that stands for "not heard" [default: worked out for each file]
+    #[arg(long, value_name = "DBM", allow_negative_numbers = true)]
+    unheard: Option<f32>,
+    /// The table has no header
+    #[arg(long)]
+    no_header: bool,
+    /// Say what a column holds, such as `place=Room`
+    #[arg(long = "column", value_name = "ROLE=NAME", value_parser = role_and_name)]
+    columns: Vec<(Role, String)>,
+    /// A second file with the scans' labels
+    #[arg(long, value_name = "FILE")]
+    pub labels: Vec<PathBuf>,
+    /// Turn heights into floors this many metres apart
+    #[arg(long, value_name = "METRES")]
+    floor_height: Option<f64>,
+    /// Access points to leave out, such as hotspots
+    #[arg(long, value_name = "AP,...", value_delimiter = ',')]
+    exclude: Vec<String>,
+}
+
+fn role_and_name(text: &str) -> Result<(Role, String), String> {
+    let (role, name) = text.split_once('=').ok_or("expected ROLE=NAME")?;
+    Ok((role.parse().map_err(|cause| format!("{cause}"))?, name.into()))
+}
+
+/// Scans from several files.
+pub struct Scans {
+    /// All of them, in order.
+    pub survey: Survey,
+    /// What stood for "not heard" in the first file that had such a number.
+    pub unheard: Option<f32>,
+}
+
+impl Input {
+    /// The options, with what a model knows of its survey if there is one.
+    pub fn options(&self, locator: Option<&Locator>) -> ReadOptions {
+        let Self { unheard, no_header, columns, labels, floor_height, exclude } = self.clone();
+        let options = ReadOptions {
+            unheard,
+            no_header,
+            columns,
+            labels,
+            floor_height,
+            exclude,
+            ..ReadOptions::default()
+        };
+        match locator {
+            Some(locator) => locator.read_options(options),
+            None => options,
+        }
+    }
+
+    /// Reads the files as one survey, and prints the notes on each.
+    pub fn read(&self, paths: &[PathBuf], locator: Option<&Locator>) -> Result<Scans> {
+        let options = self.options(locator);
+        let mut scans = Scans { survey: Survey::default(), unheard: None };
+        for path in paths {
+            let spinner = progress::spinner(format!("reading {}", path.display()));
+            let loaded = ingest::read(path, &options)?;
+            drop(spinner);
+            print_notes(path, &loaded.notes);
+            scans.unheard = scans.unheard.or(loaded.notes.unheard);
+            if scans.survey.is_empty() {
+                scans.survey = loaded.survey;
+            } else {
+                scans.survey.append(&loaded.survey);
+            }
+        }
+        Ok(scans)
+    }
+}
+
+/// Prints what was learnt about a file while it was read.
+pub fn print_notes(path: &Path, notes: &Notes) {
+    notes.lines().iter().for_each(|line| output::note(format_args!("{}: {line}", path.display())));
+}
+
+/// The files' names, to put before an error that is about their scans together.
+pub fn names(paths: &[PathBuf]) -> String {
+    paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
+}

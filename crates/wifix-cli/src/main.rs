@@ -1,0 +1,92 @@
+//! The `wifix` command. Each subcommand has a file, and none holds an algorithm.
+
+mod compare;
+mod demo;
+mod evaluate;
+mod input;
+mod inspect;
+mod locate;
+mod output;
+mod pipeline;
+mod progress;
+mod record;
+mod report;
+mod train;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+// The system allocator takes over half of the time of small batches.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Wi-Fi fingerprint positioning: learn a site from a survey, then say where a scan was taken.
+#[derive(Parser)]
+#[command(name = "wifix", version, after_help = "`-` is standard input. Start with `wifix demo`.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Survey, train and locate on a simulated site, and keep the files
+    Demo(demo::Args),
+    /// Learn a site from labelled scans
+    Train(train::Args),
+    /// Say where each scan was taken
+    Locate(locate::Args),
+    /// Measure a model on labelled scans
+    Evaluate(evaluate::Args),
+    /// Train several pipelines on one survey, and set their results side by side
+    Compare(compare::Args),
+    /// Append a scan from standard input to a survey
+    Record(record::Args),
+    /// Show what is in a survey or a model, and what looks wrong
+    Inspect(inspect::Args),
+    /// Print a built-in pipeline, to edit
+    Pipeline(pipeline::Args),
+    /// Print the completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn run(cli: Cli) -> Result<()> {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    match cli.command {
+        Command::Demo(args) => demo::run(args),
+        Command::Train(args) => train::run(args),
+        Command::Locate(args) => locate::run(args),
+        Command::Evaluate(args) => evaluate::run(args),
+        Command::Compare(args) => compare::run(args),
+        Command::Record(args) => record::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Pipeline(args) => pipeline::run(args),
+        Command::Completions { shell } => {
+            // Writing straight to a closed pipe would panic.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "wifix", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Err(error) if !output::is_closed_pipe(&error) => {
+            output::note(format_args!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

@@ -1,0 +1,61 @@
+//! `wifix train`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use wifix::Pipeline;
+
+use crate::input::{Input, names};
+use crate::{output, pipeline, progress};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Scans with coordinates or place names
+    #[arg(required = true, value_name = "SURVEY")]
+    surveys: Vec<PathBuf>,
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// fusion, knn, area-segmentation, svm-dnn, or a pipeline file
+    #[arg(long, value_name = "NAME|FILE.toml", default_value = Pipeline::DEFAULT)]
+    pipeline: PathBuf,
+    /// The same survey, seed and number of threads give the same model
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let pipeline = pipeline::open(&args.pipeline)?;
+    output::check_target(
+        &args.output,
+        args.surveys.iter().chain(&args.input.labels).chain([&args.pipeline]),
+    )?;
+    let scans = args.input.read(&args.surveys, None)?;
+    let silent =
+        (0..scans.survey.len()).filter(|&scan| scans.survey.readings(scan).is_empty()).count();
+
+    let start = Instant::now();
+    let locator = pipeline
+        .train(&scans.survey, &progress::run(args.seed))
+        .with_context(|| names(&args.surveys))?;
+    let locator = locator.with_unheard(scans.unheard);
+    locator.save(&args.output)?;
+
+    if silent > 0 {
+        output::note(format_args!("scans left out because they hear nothing: {silent}"));
+    }
+    let size = locator.site().size();
+    output::note(format_args!(
+        "{}: trained {} on {} scans at {} points with {} access points, in {:.1} s",
+        args.output.display(),
+        args.pipeline.display(),
+        scans.survey.len() - silent,
+        size.points,
+        size.inputs,
+        start.elapsed().as_secs_f64(),
+    ));
+    Ok(())
+}

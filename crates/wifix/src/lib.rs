@@ -1,0 +1,37 @@
+//! Wi-Fi fingerprint positioning: learn a site from a survey, then say where a scan was taken.
+//!
+//! This crate only wires the others together. A [`Pipeline`] is a tree of stages read from TOML.
+//! Training it on a [`Survey`] gives a [`Locator`], which is immutable, can be shared between
+//! threads, and is saved as one file.
+//!
+//! ```
+//! use wifix::{Locator, Pipeline, Run, sim::Simulation};
+//!
+//! let site = Simulation::home(1); // or wifix::ingest::read(path, &options)?.survey
+//! let trained = Pipeline::built_in("knn")?.train(&site.survey(5), &Run::default())?;
+//! let locator = Locator::from_bytes(&trained.to_bytes()?)?;
+//! let fixes = locator.locate(&site.visits(3))?;
+//! assert!(fixes.iter().all(|fix| fix.best_guess.is_some()));
+//! # Ok::<(), wifix::Error>(())
+//! ```
+
+mod error;
+pub mod live;
+mod locator;
+mod measure;
+mod model_file;
+mod pipeline;
+mod record;
+
+pub use error::{Error, Result};
+pub use locator::Locator;
+pub use pipeline::Pipeline;
+pub use record::{AlternativeRecord, FixRecord};
+/// The error that stages return. [`Error`] wraps it.
+pub use wifix_core::Error as StageError;
+pub use wifix_core::*;
+pub use {
+    wifix_eval as eval, wifix_ingest as ingest, wifix_models as models,
+    wifix_nn as nn, wifix_preprocess as preprocess, wifix_reduce as reduce,
+    wifix_routing as routing, wifix_sim as sim,
+};

@@ -1,0 +1,117 @@
+//! A trained pipeline.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use wifix_core::{Answer, Features, Fix, Model, Scan, Site, Survey};
+use wifix_ingest::ReadOptions;
+use wifix_live::Baseline;
+
+use crate::{Result, StageError};
+
+/// Enough rows to repay a stage's set-up, and few enough to stay in the cache.
+const ROWS_AT_ONCE: usize = 128;
+
+/// A site and the model trained on it: what a model file holds.
+#[derive(Debug)]
+pub struct Locator(pub(crate) Contents);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Contents {
+    pipeline: String,
+    site: Site,
+    model: Box<dyn Model>,
+    baseline: Baseline,
+    unheard: Option<f32>,
+}
+
+impl Contents {
+    pub(crate) fn validate(&self) -> Result<(), StageError> {
+        self.site.validate()?;
+        self.baseline.validate(self.site.size())?;
+        self.model.validate(self.site.size())
+    }
+}
+
+impl Locator {
+    pub(crate) fn new(
+        pipeline: String,
+        site: Site,
+        model: Box<dyn Model>,
+        baseline: Baseline,
+    ) -> Self {
+        Self(Contents { pipeline, site, model, baseline, unheard: None })
+    }
+
+    /// Remembers the number that stood for "not heard" in the survey's file.
+    pub fn with_unheard(self, unheard: Option<f32>) -> Self {
+        Self(Contents { unheard, ..self.0 })
+    }
+
+    /// Adds what the model knows to the options for reading scans, for files too small to tell.
+    pub fn read_options(&self, options: ReadOptions) -> ReadOptions {
+        let known_access_points = self.site().access_points().to_vec();
+        ReadOptions { survey_unheard: self.0.unheard, known_access_points, ..options }
+    }
+
+    /// The TOML of the pipeline that was trained.
+    pub fn pipeline_text(&self) -> &str {
+        &self.0.pipeline
+    }
+
+    /// The access points and surveyed points.
+    pub fn site(&self) -> &Site {
+        &self.0.site
+    }
+
+    /// What the survey heard, against which access point health is judged.
+    pub fn baseline(&self) -> &Baseline {
+        &self.0.baseline
+    }
+
+    /// A fix for each scan, in order, on all cores.
+    pub fn locate(&self, scans: &Survey) -> Result<Vec<Fix>> {
+        self.locate_without(scans, &[])
+    }
+
+    /// The fix of one scan.
+    pub fn locate_one(&self, scan: &Scan) -> Result<Fix> {
+        let mut scans = Survey::default();
+        scans.push(scan);
+        Ok(self.locate(&scans)?.pop().unwrap_or(Fix::NO_SIGNAL))
+    }
+
+    /// Locates scans while some access points are down, so that their silence is no evidence.
+    ///
+    /// `down` holds their numbers from [`Site::column`].
+    pub fn locate_without(&self, scans: &Survey, down: &[u32]) -> Result<Vec<Fix>> {
+        let features = self.site().features(scans).with_unavailable(down.iter().copied());
+        self.map_answers(&features, |answer| {
+            answer.map_or(Ok(Fix::NO_SIGNAL), |answer| self.site().fix(&answer))
+        })
+    }
+
+    /// The model's answer to each row from [`Site::features`]; `None` for a row that is empty.
+    pub fn answers(&self, features: &Features) -> Result<Vec<Option<Answer>>> {
+        self.map_answers(features, Ok)
+    }
+
+    fn map_answers<T: Send>(
+        &self,
+        features: &Features,
+        finish: impl Fn(Option<Answer>) -> Result<T, StageError> + Sync,
+    ) -> Result<Vec<T>> {
+        let is_heard = |row: &usize| !features.row(*row).columns.is_empty();
+        let answer_block = |block: usize| {
+            let rows = block * ROWS_AT_ONCE..features.len().min((block + 1) * ROWS_AT_ONCE);
+            let heard = features.select(rows.clone().filter(is_heard));
+            let answers = self.0.model.predict(&heard)?;
+            if answers.len() != heard.len() {
+                return Err(StageError::Data("a model did not give one answer a scan".into()));
+            }
+            let mut answers = answers.into_iter();
+            rows.map(|row| finish(if is_heard(&row) { answers.next() } else { None })).collect()
+        };
+        let blocks = (0..features.len().div_ceil(ROWS_AT_ONCE)).into_par_iter().map(answer_block);
+        Ok(blocks.collect::<Result<Vec<Vec<T>>, _>>()?.into_iter().flatten().collect())
+    }
+}

@@ -1,0 +1,97 @@
+//! Pipeline files.
+
+use std::io::Read;
+use std::path::Path;
+
+use wifix_core::{Form, Learner, Run, Shape, Site, Survey};
+use wifix_live::Baseline;
+
+use crate::{Error, Locator, Result};
+
+const BUILT_IN: [(&str, &str); 4] = [
+    ("fusion", include_str!("../pipelines/fusion.toml")),
+    ("knn", include_str!("../pipelines/knn.toml")),
+    ("area-segmentation", include_str!("../pipelines/area-segmentation.toml")),
+    ("svm-dnn", include_str!("../pipelines/svm-dnn.toml")),
+];
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// A tree of stages and their settings, ready to train.
+#[derive(Debug)]
+pub struct Pipeline {
+    text: String,
+    root: Box<dyn Learner>,
+}
+
+impl Pipeline {
+    /// The name of the most accurate built-in pipeline.
+    pub const DEFAULT: &str = BUILT_IN[0].0;
+
+    /// The names of the built-in pipelines, the default first.
+    pub fn names() -> [&'static str; BUILT_IN.len()] {
+        BUILT_IN.map(|(name, _)| name)
+    }
+
+    /// A built-in pipeline.
+    pub fn built_in(name: &str) -> Result<Self> {
+        match BUILT_IN.iter().find(|known| known.0.eq_ignore_ascii_case(name)) {
+            Some((_, text)) => Self::from_toml(text),
+            None => Err(Error::Pipeline(format!(
+                "there is no pipeline `{name}`; the built-in ones are {}",
+                Self::names().join(", ")
+            ))),
+        }
+    }
+
+    /// The built-in pipeline of this name, or else the pipeline in this file.
+    pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self> {
+        let path = name_or_path.as_ref();
+        let built_in = Self::built_in(&path.to_string_lossy());
+        if built_in.is_ok() || (path.extension().is_none() && !path.exists()) {
+            return built_in;
+        }
+        Self::read(path).map_err(|cause| cause.in_file(path))
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let mut file = std::fs::File::open(path)?.take(MAX_FILE_BYTES);
+        let text = std::io::read_to_string(&mut file)?;
+        if file.limit() == 0 {
+            return Err(Error::Pipeline("a pipeline file must be under 1 MB".into()));
+        }
+        Self::from_toml(&text)
+    }
+
+    /// Reads a pipeline. An unknown key or stage is an error that names it.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        let refused = |cause: toml::de::Error| Error::Pipeline(cause.to_string().trim_end().into());
+        Ok(Self { text: text.into(), root: toml::from_str(text).map_err(refused)? })
+    }
+
+    /// A pipeline from stages put together in code, such as a [`Branch`](crate::Branch).
+    pub fn new(root: impl Learner + 'static) -> Result<Self> {
+        let root: Box<dyn Learner> = Box::new(root);
+        let text = toml::to_string(&root).map_err(|cause| Error::Pipeline(cause.to_string()))?;
+        Ok(Self { text, root })
+    }
+
+    /// The pipeline as TOML.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Refuses settings and combinations that would make sense on no survey.
+    ///
+    /// [`Pipeline::train`] checks again for its survey, before it fits anything.
+    pub fn check(&self) -> Result<()> {
+        Ok(self.root.check(Shape { form: Form::Readings, coordinates: true, points: 2 })?)
+    }
+
+    /// Learns a site from labelled scans.
+    pub fn train(&self, survey: &Survey, run: &Run) -> Result<Locator> {
+        let (site, data) = Site::learn(survey)?;
+        self.root.check(Shape::of(&data, Form::Readings))?;
+        let model = self.root.fit(&data, run)?;
+        Ok(Locator::new(self.text.clone(), site, model, Baseline::fit(&data)?))
+    }
+}

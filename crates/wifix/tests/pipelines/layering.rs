@@ -1,0 +1,58 @@
+//! The rules on which crate may depend on which.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::Outcome;
+
+const STAGE_CRATES: [&str; 4] =
+    ["wifix-preprocess", "wifix-reduce", "wifix-models", "wifix-routing"];
+
+/// For each crate of the workspace, its dependencies outside tests, and whether each is optional.
+fn dependencies() -> Outcome<BTreeMap<String, BTreeMap<String, bool>>> {
+    let output = Command::new(env!("CARGO"))
+        .args(["metadata", "--no-deps", "--format-version=1"])
+        .output()?;
+    let metadata: Value = serde_json::from_slice(&output.stdout)?;
+    let name = |item: &Value| item["name"].as_str().unwrap_or_default().to_owned();
+    let of_package = |package: &Value| {
+        let needed = package["dependencies"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|need| need["kind"] != "dev");
+        (name(package), needed.map(|need| (name(need), need["optional"] == true)).collect())
+    };
+    Ok(metadata["packages"].as_array().into_iter().flatten().map(of_package).collect())
+}
+
+#[test]
+fn crates_depend_only_on_what_the_architecture_allows() -> Outcome {
+    let crates = dependencies()?;
+    let ours = |name: &str| {
+        BTreeSet::from_iter(
+            crates[name].keys().map(String::as_str).filter(|need| crates.contains_key(*need)),
+        )
+    };
+    let users = |need: &str| {
+        Vec::from_iter(
+            crates
+                .keys()
+                .filter(|name| name.starts_with("wifix") && crates[*name].contains_key(need)),
+        )
+    };
+
+    assert!(ours("wifix-core").is_empty());
+    for name in ["wifix-nn", "wifix-ingest", "wifix-live", "wifix-eval", "wifix-sim"] {
+        assert_eq!(ours(name), ["wifix-core"].into(), "{name}");
+    }
+    for name in STAGE_CRATES {
+        assert!(ours(name).is_subset(&["wifix-core", "wifix-nn"].into()), "{name}");
+        assert_ne!(crates[name].get("wifix-nn"), Some(&false), "{name} must build without candle");
+    }
+    assert_eq!(users("polars"), ["wifix-ingest"]);
+    assert_eq!(users("candle-core"), ["wifix-nn"]);
+    Ok(())
+}
