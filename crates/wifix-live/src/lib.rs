@@ -1,5 +1,25 @@
-//! Tracks and access point health over a stream of Wi-Fi scans.
+//! State over a stream of Wi-Fi scans: steady tracks, and the health of access points.
+//!
+//! A model is immutable, so whatever depends on earlier scans is kept here, beside it. This crate
+//! knows no model. A [`Tracker`] works on any model's answers, and a [`Monitor`] compares scans with
+//! a [`Baseline`] of the survey. Neither reads a clock, and the memory of both is bounded.
+//!
+//! ```
+//! use wifix_core::Site;
+//! use wifix_live::{Baseline, Monitor};
+//!
+//! let simulated = wifix_sim::Simulation::demo(1);
+//! let (site, data) = Site::learn(&simulated.survey(5))?;
+//! let mut scans = simulated.visits(400);
+//! scans.retain_readings(|access_point, _| access_point != 3);
+//! let monitor = Monitor::review(&site, &Baseline::fit(&data)?, &scans)?;
+//! assert_eq!(monitor.report().findings[0].access_point, scans.access_points()[3]);
+//! # Ok::<(), wifix_core::Error>(())
+//! ```
 
-mod baseline;
+mod health;
+mod track;
+mod tracker;
 
-pub use baseline::Baseline;
+pub use health::{Baseline, Condition, Finding, HealthReport, Monitor};
+pub use tracker::{Sighting, TrackLimits, Tracker};

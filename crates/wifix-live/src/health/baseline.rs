@@ -7,7 +7,7 @@ use wifix_core::{Dataset, Error, Result, Size};
 /// How often and how strongly each surveyed point heard each access point.
 ///
 /// Health is judged against this, so it means the same whichever pipeline was trained.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Baseline {
     access_points: usize,
     /// Where each point's entries start in the three lists below.
@@ -75,8 +75,9 @@ impl Baseline {
         Error::intact(is_sound, "health baseline")
     }
 
-    pub(crate) fn size(&self) -> Size {
-        Size { inputs: self.access_points, points: self.starts.len().saturating_sub(1) }
+    /// The weakest mean reading of any access point at any point.
+    pub(crate) fn weakest(&self) -> f32 {
+        self.dbm.iter().copied().min().unwrap_or(0).into()
     }
 
     /// What was heard at a point, in ascending order of column.

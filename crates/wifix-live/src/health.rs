@@ -1,0 +1,204 @@
+//! Access point health, from unlabelled scans.
+//!
+//! Each scan is matched to the surveyed points it is most like. What those points heard is what
+//! the scan should have heard, and the differences are tallied by access point and by device.
+
+mod baseline;
+mod evidence;
+mod matcher;
+mod newcomers;
+mod report;
+mod tally;
+mod witness;
+
+use std::hash::Hash;
+
+use wifix_core::{Location, Result, Site, Survey};
+
+pub use baseline::Baseline;
+use evidence::{Evidence, Examiner};
+use matcher::Matcher;
+use newcomers::Newcomers;
+pub use report::{Condition, Finding, HealthReport};
+use tally::Tally;
+use witness::{Witness, Witnesses};
+
+/// Faulty access points spoil the matching, so a review is repeated without those it has found.
+const REVIEW_PASSES: usize = 3;
+
+/// Watches scans, and says which access points not to trust. Its memory does not grow with them.
+pub struct Monitor {
+    site: Site,
+    matcher: Matcher,
+    examiner: Examiner,
+    witnesses: Witnesses,
+    tallies: Vec<Tally>,
+    newcomers: Newcomers,
+    /// Ascending.
+    distrusted: Vec<u32>,
+    scans: u64,
+    scans_used: u64,
+}
+
+impl Monitor {
+    /// A monitor that has seen no scans, and trusts every access point.
+    pub fn new(site: &Site, baseline: &Baseline) -> Result<Self> {
+        let size = site.size();
+        baseline.validate(size)?;
+        Ok(Self {
+            site: site.clone(),
+            matcher: Matcher::new(baseline, size),
+            examiner: Examiner::new(size.inputs),
+            witnesses: Witnesses::default(),
+            tallies: vec![Tally::default(); size.inputs],
+            newcomers: Newcomers::default(),
+            distrusted: Vec::new(),
+            scans: 0,
+            scans_used: 0,
+        })
+    }
+
+    /// A monitor that has weighed all of these scans alike, whatever their order.
+    ///
+    /// Each scan that names no device counts as a device of its own.
+    pub fn review(site: &Site, baseline: &Baseline, scans: &Survey) -> Result<Self> {
+        let mut monitor = Self::new(site, baseline)?;
+        for _ in 0..REVIEW_PASSES {
+            let earlier = std::mem::replace(&mut monitor, Self::new(site, baseline)?).distrusted;
+            earlier.iter().for_each(|&column| monitor.set_trust(column, false));
+            monitor.examine(scans, std::convert::identity, |monitor, column, witness, evidence| {
+                monitor.tallies[column as usize].add(witness, evidence);
+            });
+            for column in 0..monitor.tallies.len() {
+                monitor.set_trust(column as u32, !monitor.tallies[column].is_convicted());
+            }
+            if monitor.distrusted == earlier {
+                break;
+            }
+        }
+        Ok(monitor)
+    }
+
+    /// Takes the next scans of a stream. Old evidence gives way to new, so trust can return.
+    ///
+    /// Scans that name no device count as one device, `sender`.
+    pub fn observe(&mut self, scans: &Survey, sender: impl Hash) {
+        self.examine(
+            scans,
+            |_| &sender,
+            |monitor, column, witness, evidence| {
+                let tally = &mut monitor.tallies[column as usize];
+                tally.add_recent(witness, evidence);
+                let was_trusted = monitor.matcher.trusts(column);
+                let trusted =
+                    if was_trusted { !tally.is_convicted() } else { tally.has_recovered() };
+                monitor.set_trust(column, trusted);
+            },
+        );
+    }
+
+    /// The columns of the silent and the moved access points, ascending.
+    pub fn distrusted(&self) -> &[u32] {
+        &self.distrusted
+    }
+
+    /// The health of every access point.
+    pub fn report(&self) -> HealthReport {
+        let mut report = HealthReport {
+            scans: self.scans,
+            scans_used: self.scans_used,
+            ..HealthReport::default()
+        };
+        for (column, tally) in (0..).zip(&self.tallies) {
+            if !self.matcher.trusts(column) {
+                report.findings.push(self.finding(column));
+            } else if tally.is_accused() {
+                report.unconfirmed.push(self.finding(column));
+            } else if tally.is_observed() {
+                report.healthy += 1;
+            } else {
+                report.unobserved += 1;
+            }
+        }
+        for (name, newcomer) in self.newcomers.regulars() {
+            let heard = Evidence { stray: newcomer.scans as f32, ..Evidence::default() };
+            let list =
+                if newcomer.is_confirmed { &mut report.findings } else { &mut report.unconfirmed };
+            list.push(self.describe(name, Condition::New, heard, None));
+        }
+        for list in [&mut report.findings, &mut report.unconfirmed] {
+            list.sort_by(|a, b| {
+                (a.condition, &a.access_point).cmp(&(b.condition, &b.access_point))
+            });
+        }
+        report
+    }
+
+    /// Hands each scan's evidence to `weigh`. `sender_of` stands in for a scan's missing device.
+    fn examine<S: Hash>(
+        &mut self,
+        scans: &Survey,
+        sender_of: impl Fn(usize) -> S,
+        mut weigh: impl FnMut(&mut Self, u32, Witness, Evidence),
+    ) {
+        let names = scans.access_points();
+        let columns: Vec<_> = names.iter().map(|name| self.site.column(name)).collect();
+        for (scan, labels) in scans.labels().iter().enumerate() {
+            self.scans += 1;
+            let heard = || scans.readings(scan).iter().filter(|reading| reading.1.is_finite());
+            let known: Vec<_> = heard()
+                .filter_map(|&(number, dbm)| Some((columns[number as usize]?, dbm)))
+                .collect();
+            let Some(evidence) = self.examiner.examine(&self.matcher, &known) else { continue };
+            self.scans_used += 1;
+            let witness = self.witnesses.of(labels.device.as_ref(), sender_of(scan));
+            evidence
+                .into_iter()
+                .for_each(|(column, evidence)| weigh(self, column, witness, evidence));
+            for &(number, _) in heard().filter(|reading| columns[reading.0 as usize].is_none()) {
+                self.newcomers.hear(&names[number as usize], witness);
+            }
+        }
+    }
+
+    fn set_trust(&mut self, column: u32, trusted: bool) {
+        if trusted != self.matcher.trusts(column) {
+            self.matcher.set_trust(column, trusted);
+            match self.distrusted.binary_search(&column) {
+                Ok(place) => _ = self.distrusted.remove(place),
+                Err(place) => self.distrusted.insert(place, column),
+            }
+        }
+    }
+
+    fn finding(&self, column: u32) -> Finding {
+        let tally = &self.tallies[column as usize];
+        let condition = if tally.has_moved() { Condition::Moved } else { Condition::Silent };
+        let name = &self.site.access_points()[column as usize];
+        self.describe(name, condition, tally.total(), self.matcher.loudest_point(column))
+    }
+
+    fn describe(
+        &self,
+        name: &str,
+        condition: Condition,
+        evidence: Evidence,
+        point: Option<u32>,
+    ) -> Finding {
+        let located = |point: u32| self.site.location(self.site.points()[point as usize]);
+        let Location { building, floor, place, .. } = point.map(located).unwrap_or_default();
+        let [expected, found, stray] =
+            [evidence.expected, evidence.found, evidence.stray].map(|scans| scans.round() as u32);
+        Finding {
+            access_point: name.into(),
+            condition,
+            expected,
+            found,
+            stray,
+            point,
+            building,
+            floor,
+            place,
+        }
+    }
+}

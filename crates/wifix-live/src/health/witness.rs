@@ -1,0 +1,34 @@
+//! Tells devices apart in a fixed amount of memory.
+
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::quality::FixedState;
+use wifix_core::Label;
+
+pub(super) const GROUPS: usize = 16;
+
+/// The group that a device speaks in. It never changes, so one device is never two witnesses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Witness(pub usize);
+
+/// The first devices get a group each, so that a household's few phones never share one.
+#[derive(Debug, Default)]
+pub(super) struct Witnesses {
+    first: Vec<u64>,
+}
+
+impl Witnesses {
+    /// The witness of a named device or, for a scan with no name, of its sender.
+    pub fn of(&mut self, device: Option<&Label>, sender: impl Hash) -> Witness {
+        let hasher = FixedState::default();
+        let identity = match device {
+            Some(name) => hasher.hash_one(name.as_str().trim().to_lowercase()),
+            None => hasher.hash_one(sender),
+        };
+        if self.first.len() < GROUPS && !self.first.contains(&identity) {
+            self.first.push(identity);
+        }
+        let own_group = self.first.iter().position(|&known| known == identity);
+        Witness(own_group.unwrap_or(identity as usize % GROUPS))
+    }
+}
