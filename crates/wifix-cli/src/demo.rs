@@ -10,7 +10,7 @@ use wifix::{Pipeline, Survey, ingest};
 
 use crate::locate::{Format, Printer};
 use crate::report::Report;
-use crate::{output, pipeline, progress};
+use crate::{output, pipeline, progress, serve};
 
 const SCANS_A_POINT: usize = 5;
 const VISITS: usize = 400;
@@ -30,6 +30,11 @@ pub struct Args {
     /// Another seed gives another site
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Then serve the model, with simulated walkers on its live map
+    #[arg(long)]
+    serve: bool,
+    #[command(flatten, next_help_heading = "With --serve")]
+    access: serve::Access,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -70,7 +75,8 @@ pub fn run(args: Args) -> Result<()> {
          wifix locate {model} {scans}\n  \
          wifix inspect {survey}\n  \
          wifix compare {survey} --test {scans}"
-    ))
+    ))?;
+    if args.serve { serve::demo(&model_file, site, &args.access) } else { Ok(()) }
 }
 
 /// Makes the folder, or makes sure that nothing in it is the user's own work.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use wifix::ingest::{self, spreadsheet_text};
+use wifix::live::{TrackLimits, Tracker};
 use wifix::{FixRecord, Locator};
 
 use crate::input::{Input, print_notes};
@@ -22,6 +23,9 @@ pub struct Args {
     /// Give the likeliest location of `unknown` scans too
     #[arg(long)]
     best_guess: bool,
+    /// Steady the fixes of each device; needs `device` and `time`, in order of time
+    #[arg(long)]
+    track: bool,
     /// How to print the fixes
     #[arg(long, value_enum, default_value_t = Format::Csv, ignore_case = true)]
     format: Format,
@@ -70,11 +74,24 @@ pub fn run(args: Args) -> Result<()> {
     let down = args.down.columns(&locator)?;
     let options = args.input.options(Some(&locator));
     let mut printer = Printer::new(args.format, args.best_guess);
+    let mut tracker = Tracker::new(locator.site(), TrackLimits::default());
+    let mut untracked = 0;
     for path in &args.scans {
         let notes = ingest::stream(path, &options, |scans| {
-            printer.print(&locator.locate_without(&scans, &down)?)
+            if !args.track {
+                return printer.print(&locator.locate_without(&scans, &down)?);
+            }
+            let labels = scans.labels();
+            untracked +=
+                labels.iter().filter(|of| of.device.is_none() || of.time.is_none()).count();
+            printer.print(&tracker.fixes(labels, &locator.answers_without(&scans, &down)?)?)
         })?;
         print_notes(path, &notes);
+    }
+    if untracked > 0 {
+        crate::output::note(format_args!(
+            "--track: {untracked} scans lack a `device` or a `time`, and were located alone"
+        ));
     }
     // With no scans at all, the header is still due.
     printer.print(&[])

@@ -3,6 +3,7 @@
 mod compare;
 mod demo;
 mod evaluate;
+mod health;
 mod input;
 mod inspect;
 mod locate;
@@ -11,6 +12,7 @@ mod pipeline;
 mod progress;
 mod record;
 mod report;
+mod serve;
 mod train;
 
 use std::io::Write;
@@ -52,6 +54,10 @@ enum Command {
     Inspect(inspect::Args),
     /// Print a built-in pipeline, to edit
     Pipeline(pipeline::Args),
+    /// Find the access points that have gone silent or moved, and new ones
+    Health(health::Args),
+    /// Answer scans over HTTP, with a live map
+    Serve(serve::Args),
     /// Print the completion script for a shell
     Completions {
         /// The shell
@@ -72,6 +78,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Record(args) => record::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Pipeline(args) => pipeline::run(args),
+        Command::Health(args) => health::run(args),
+        Command::Serve(args) => serve::run(args),
         Command::Completions { shell } => {
             // Writing straight to a closed pipe would panic.
             let mut script = Vec::new();
