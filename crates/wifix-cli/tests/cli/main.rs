@@ -3,6 +3,7 @@
 
 mod commands;
 mod refusals;
+mod reports;
 
 use std::path::PathBuf;
 

@@ -1,0 +1,68 @@
+//! `wifix inspect`
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use wifix::eval::Inspection;
+use wifix::{Locator, ingest};
+
+use crate::input::Input;
+use crate::output;
+use crate::report::Report;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file of scans, or a model from `wifix train`
+    #[arg(value_name = "SURVEY|MODEL")]
+    file: PathBuf,
+    /// Print JSON in place of text
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    report: Report,
+    #[command(flatten)]
+    input: Input,
+}
+
+#[derive(serde::Serialize)]
+struct Findings {
+    /// How the file was read.
+    notes: Vec<String>,
+    #[serde(flatten)]
+    inspection: Inspection,
+    /// A model's pipeline, as TOML.
+    pipeline: Option<String>,
+}
+
+impl Findings {
+    fn of(args: &Args) -> Result<Self> {
+        if Locator::is_model_file(&args.file) {
+            let locator = Locator::load(&args.file)?;
+            return Ok(Self {
+                notes: vec![format!("a model of {} bytes", args.file.metadata()?.len())],
+                inspection: Inspection::of_site(locator.site()),
+                pipeline: Some(locator.pipeline_text().into()),
+            });
+        }
+        let loaded = ingest::read(&args.file, &args.input.options(None))?;
+        let inspection = Inspection::of_survey(&loaded.survey);
+        Ok(Self { notes: loaded.notes.lines(), inspection, pipeline: None })
+    }
+}
+
+impl fmt::Display for Findings {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}\n\n{}", self.notes.join("\n"), self.inspection)?;
+        self.pipeline.iter().try_for_each(|text| write!(formatter, "\n\nPipeline:\n{text}"))
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    args.report.check([&args.file].into_iter().chain(&args.input.labels))?;
+    let findings = Findings::of(&args)?;
+    let title = format!("Inspection of {}", args.file.display());
+    args.report
+        .write(&title, findings.notes.clone(), |page| Ok(page.inspection(&findings.inspection)?))?;
+    output::print_as(&findings, args.json)
+}
