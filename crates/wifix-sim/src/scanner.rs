@@ -48,8 +48,9 @@ impl<'a> Scanner<'a> {
     pub fn new(access_points: &'a [AccessPoint], day: Day, rng: Rng) -> Self {
         let mut scans = Survey::default();
         for number in 0..access_points.len() as u32 {
-            // The prefix 02 marks a locally administered address, which no maker ships.
-            let [a, b, c, d] = number.to_be_bytes();
+            // The prefix 02 marks a locally administered address, which no maker ships. Counting
+            // from 1 avoids 02:00:00:00:00:00, which Android gives in place of a hidden one.
+            let [a, b, c, d] = (number + 1).to_be_bytes();
             scans.access_point(&format!("02:00:{a:02x}:{b:02x}:{c:02x}:{d:02x}"));
         }
         Self { access_points, day, rng, scans }
