@@ -7,7 +7,7 @@ use super::{Fault, FaultKind, Fingerprints};
 use crate::names::{describe, grouped};
 
 /// A label stands if a point near it is at most this many times as unlike the scan as the best.
-const MARGIN: f32 = 2.0;
+const MARGIN: f32 = 2.5;
 /// This many of a point's neighbours on its floor are near it, however far away they are.
 const NEIGHBOURS: usize = 4;
 /// So is any point within this many times the survey's median miss.
