@@ -21,11 +21,15 @@ pub fn local_copy() -> Option<PathBuf> {
     std::env::var_os("WIFIX_DATA").filter(|folder| !folder.is_empty()).map(PathBuf::from)
 }
 
+/// The folder that surveys are fetched into.
+pub fn datasets() -> PathBuf {
+    crate::root().join("datasets")
+}
+
 /// Makes sure that `datasets/` holds these folders whole, or all if none is named, and returns it.
 pub fn ensure(names: &[&str]) -> Result<PathBuf> {
-    let datasets = crate::root().join("datasets");
-    Manifest::parse(MANIFEST)?.fetch(names, &datasets, local_copy().as_deref())?;
-    Ok(datasets)
+    Manifest::parse(MANIFEST)?.fetch(names, &datasets(), local_copy().as_deref())?;
+    Ok(datasets())
 }
 
 /// Where the files of each folder come from, and what they must hold.

@@ -1,0 +1,114 @@
+//! The public sites, each as a survey to train on and scans to test on.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use wifix::ingest::{self, ErrorKind, ReadOptions, Role};
+use wifix::{Fold, Run, Split, Survey};
+
+use crate::fetch;
+
+/// Every site that [`load`] knows.
+pub const NAMES: [&str; 9] =
+    ["uji", "cetc331", "hcxy", "syl", "tampere", "murdoch", "antwerp", "rooms", "walks"];
+
+const TAMPERE_FLOOR_HEIGHT: f64 = 3.7;
+const MURDOCH_TEST_USER: &str = "4";
+const ROOMS_TEST_SHARE: f64 = 0.2;
+const WALKS_A_TEST_WALK: usize = 4;
+
+/// One site's scans, divided as `datasets/README.md` says.
+#[derive(Debug, Clone)]
+pub struct Scans {
+    /// To train on.
+    pub survey: Survey,
+    /// To test on, and for nothing else.
+    pub test: Survey,
+}
+
+/// Reads a site, after fetching its files if they are missing.
+pub fn load(name: &str) -> Result<Scans> {
+    let plain = ReadOptions::default();
+    let both = |folder: &str, files: [&str; 2], options: &dyn Fn(&Path) -> ReadOptions| {
+        let folder = fetched(folder)?;
+        let [survey, test] =
+            files.map(|file| folder.join(file)).map(|path| read(&path, &options(&path)));
+        Ok(Scans { survey: survey?, test: test? })
+    };
+    let as_they_are = |folder, files| both(folder, files, &|_| plain.clone());
+    match name {
+        "uji" => as_they_are("uji", ["trainingData.csv", "validationData.csv"]),
+        "cetc331" => as_they_are("sod", ["Training_CETC331.csv", "Testing_CETC331.csv"]),
+        "hcxy" => as_they_are("sod", ["Training_HCXY_AP_30.csv", "Testing_HCXY_AP.csv"]),
+        "syl" => as_they_are("sod", ["Training_SYL_AP_30.csv", "Testing_SYL_AP.csv"]),
+        "tampere" => {
+            both("tampere", ["Training_rss_21Aug17.csv", "Test_rss_21Aug17.csv"], &tampere)
+        }
+        "antwerp" => both("antwerp", ["x_val.csv", "x_test.csv"], &|path| ReadOptions {
+            labels: vec![sibling(path, "x_", "y_")],
+            ..ReadOptions::default()
+        }),
+        "murdoch" => {
+            let all = read(&fetched("murdoch")?.join("fingerprint.csv"), &plain)?;
+            let test_user = Some(MURDOCH_TEST_USER.into());
+            let fold = Fold::new(all.len(), |scan| all.labels()[scan].device == test_user);
+            Ok(Scans { survey: all.select(fold.train), test: all.select(fold.test) })
+        }
+        "rooms" => {
+            let options =
+                ReadOptions { no_header: true, columns: vec![(Role::Place, "8".into())], ..plain };
+            let all = read(&fetched("rooms")?.join("wifi_localization.txt"), &options)?;
+            let (survey, test) = Split::Point.survey(&all, ROOMS_TEST_SHARE, &Run::default())?;
+            Ok(Scans { survey, test })
+        }
+        "walks" => {
+            let (survey, walks) = walks()?;
+            let mut test = Survey::default();
+            walks.iter().for_each(|walk| test.append(walk));
+            Ok(Scans { survey, test })
+        }
+        _ => bail!("there is no site `{name}`; try {}", NAMES.join(", ")),
+    }
+}
+
+/// The mall's survey, and each of its test walks apart.
+pub fn walks() -> Result<(Survey, Vec<Survey>)> {
+    let folder = fetch::local_copy().unwrap_or_else(fetch::datasets).join("walks/B1");
+    let missing =
+        || format!("cannot read {}; datasets/README.md says where to get it", folder.display());
+    let paths = folder.read_dir().with_context(missing)?.map(|entry| Ok(entry?.path()));
+    let mut paths = paths.collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    let (mut survey, mut test) = (Survey::default(), Vec::new());
+    for (number, path) in paths.iter().enumerate() {
+        let walk = match ingest::read(path, &ReadOptions::default()) {
+            // Some walks ended before their first scan.
+            Err(error) if matches!(error.kind, ErrorKind::Empty(_)) => continue,
+            loaded => loaded?.survey,
+        };
+        if number % WALKS_A_TEST_WALK == 0 { test.push(walk) } else { survey.append(&walk) }
+    }
+    Ok((survey, test))
+}
+
+fn tampere(path: &Path) -> ReadOptions {
+    ReadOptions {
+        no_header: true,
+        labels: vec![sibling(path, "rss", "coordinates")],
+        floor_height: Some(TAMPERE_FLOOR_HEIGHT),
+        ..ReadOptions::default()
+    }
+}
+
+fn fetched(folder: &str) -> Result<PathBuf> {
+    Ok(fetch::ensure(&[folder])?.join(folder))
+}
+
+/// The file whose name has `to` in place of `from`.
+fn sibling(path: &Path, from: &str, to: &str) -> PathBuf {
+    path.with_file_name(path.file_name().unwrap_or_default().to_string_lossy().replace(from, to))
+}
+
+fn read(path: &Path, options: &ReadOptions) -> Result<Survey> {
+    Ok(ingest::read(path, options)?.survey)
+}
