@@ -61,7 +61,8 @@ impl fmt::Display for Findings {
 pub fn run(args: Args) -> Result<()> {
     args.report.check([&args.file].into_iter().chain(&args.input.labels))?;
     let findings = Findings::of(&args)?;
-    let title = format!("Inspection of {}", args.file.display());
+    let name = args.file.file_name().unwrap_or_default();
+    let title = format!("Inspection of {}", name.display());
     args.report
         .write(&title, findings.notes.clone(), |page| Ok(page.inspection(&findings.inspection)?))?;
     output::print_as(&findings, args.json)

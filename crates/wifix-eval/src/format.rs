@@ -10,11 +10,13 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-pub(crate) fn duration(time: Duration) -> String {
+/// A time, in the unit that suits it.
+pub fn duration(time: Duration) -> String {
     scaled(time.as_secs_f64() * 1e6, &["µs", "ms", "s"])
 }
 
-pub(crate) fn bytes(count: u64) -> String {
+/// A size, in the unit that suits it.
+pub fn bytes(count: u64) -> String {
     scaled(count as f64 / 1e3, &["kB", "MB", "GB"])
 }
 

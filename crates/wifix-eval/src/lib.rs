@@ -19,7 +19,7 @@
 mod comparison;
 mod error;
 mod evaluation;
-mod format;
+pub mod format;
 mod inspection;
 mod names;
 mod outcome;

@@ -66,6 +66,9 @@ pub fn lines_over(
         for (index, ((name, line), colour)) in series.iter().zip(COLOURS.iter().cycle()).enumerate()
         {
             let line: Vec<_> = line.iter().copied().filter(drawable).collect();
+            if line.is_empty() {
+                continue;
+            }
             if line.len() <= MOST_MARKERS {
                 chart.draw_series(line.iter().map(|&at| Circle::new(at, 3, colour.filled())))?;
             }

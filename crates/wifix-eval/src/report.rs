@@ -12,11 +12,12 @@ use wifix_core::Site;
 pub use plan::FloorPlan;
 
 use crate::evaluation::Figure;
-use crate::format::one_line;
+use crate::format::shortened;
 use crate::{Comparison, ComparisonRow, Evaluation, Inspection, Page, Result};
 
 /// Longer tables are cut short.
 const MOST_ROWS: usize = 200;
+const LONGEST_NOTE: usize = 400;
 
 /// What heads a report, and the floor plans under its maps. Each report is one HTML page.
 #[derive(Debug, Clone, Default)]
@@ -44,7 +45,10 @@ impl Report {
             if let Some(check) = check {
                 page = next::section(page, check, site);
                 if !site.points().has_coordinates() {
-                    page = breakdown::confusions(page, check);
+                    page = breakdown::confusions(page, check).text(
+                        "Each scan is matched here to the place whose usual readings it is most \
+                         like. That shows weak places; it is not the accuracy of a model.",
+                    );
                 }
             }
         }
@@ -83,7 +87,12 @@ impl Report {
     }
 
     fn head(&self) -> Page {
-        let notes = html! { ul.notes { @for note in &self.notes { li { (one_line(note)) } } } };
+        // What a note puts between backticks is a name from a file.
+        let notes = html! { ul.notes { @for note in &self.notes { li {
+            @for (index, part) in shortened(note, LONGEST_NOTE).split('`').enumerate() {
+                @if index % 2 == 1 { code { (part) } } @else { (part) }
+            }
+        } } } };
         let page = Page::new(&self.title);
         if self.notes.is_empty() { page } else { page.markup(notes) }
     }

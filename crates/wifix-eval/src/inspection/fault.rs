@@ -61,7 +61,7 @@ impl FaultKind {
             ),
             Self::WeakCoverage => (
                 "Weak coverage",
-                "Expect coarse fixes there. More scans will not help; another access point will.",
+                "Scan there with another device. If it hears as little, add an access point.",
             ),
         }
     }

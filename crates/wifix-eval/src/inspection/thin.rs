@@ -31,8 +31,12 @@ pub(super) fn few_access_points(fingerprints: &Fingerprints) -> Option<Fault> {
     let heard = |row: &usize| fingerprints.data.features().row(*row).columns.len() as f64;
     let case = |(point, rows): (u32, &Vec<usize>)| {
         let usual = quantile(rows.iter().map(heard), 0.5)?.floor();
-        (usual < LEAST_ACCESS_POINTS)
-            .then(|| format!("{} hears only {usual}", describe(&fingerprints.location(point))))
+        (usual < LEAST_ACCESS_POINTS).then(|| {
+            format!(
+                "{} hears only {usual} of the access points",
+                describe(&fingerprints.location(point))
+            )
+        })
     };
     Fault::among(FaultKind::WeakCoverage, (0..).zip(&fingerprints.rows).filter_map(case))
 }

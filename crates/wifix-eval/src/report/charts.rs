@@ -11,11 +11,11 @@ const LEAST_IN_A_GROUP: usize = 10;
 /// The distribution of each named evaluation's errors, and how well its radius covers them.
 pub(super) fn errors(mut page: Page, named: &[(&str, &Evaluation)]) -> Page {
     let series = |line: fn(&Evaluation) -> Vec<(f64, f64)>| {
-        let lines = named.iter().map(|(name, evaluation)| (name.to_string(), line(evaluation)));
-        Vec::from_iter(lines.filter(|line| !line.1.is_empty()))
+        // Empty lines stay, so that a pipeline has one colour in both charts.
+        Vec::from_iter(named.iter().map(|(name, evaluation)| (name.to_string(), line(evaluation))))
     };
     let (errors, mut coverage) = (series(Evaluation::error_distribution), series(coverage));
-    if !errors.is_empty() {
+    if errors.iter().any(|line| !line.1.is_empty()) {
         page = page.plot(plot::lines_over(
             "Error distribution",
             "error (m)",

@@ -110,7 +110,7 @@ fn a_point_that_hears_too_little_is_named() {
     scans[24..]
         .iter_mut()
         .for_each(|scan| scan.readings.retain(|name, _| name.as_str() > "02:00:00:00:00:04"));
-    assert_eq!(only(FaultKind::WeakCoverage, scans), ["bedroom hears only 2"]);
+    assert_eq!(only(FaultKind::WeakCoverage, scans), ["bedroom hears only 2 of the access points"]);
 }
 
 #[test]
