@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use wifix::ingest::{self, Notes, ReadOptions, Role};
+use wifix::ingest::{self, Notes, ReadOptions, Role, Scale};
 use wifix::{Locator, Survey};
 
 use crate::{output, progress};
@@ -15,21 +15,30 @@ pub struct Input {
     /// The number that stands for "not heard" [default: worked out for each file]
     #[arg(long, value_name = "DBM", allow_negative_numbers = true)]
     unheard: Option<f32>,
+    /// How a table writes strengths: dbm, unsigned (no minus sign) or percent [default: dbm]
+    #[arg(long)]
+    scale: Option<Scale>,
     /// The table has no header
     #[arg(long)]
     no_header: bool,
-    /// Say what a column holds, such as `place=Room`
+    /// Say what a column holds, by its name or number, such as `place=Room` or `ignore=7`
+    ///
+    /// The roles are x, y, z, lat, lon, floor, building, place, device, time, date, scan, ap, ssid,
+    /// signal and ignore.
     #[arg(long = "column", value_name = "ROLE=NAME", value_parser = role_and_name)]
     columns: Vec<(Role, String)>,
-    /// A second file with the scans' labels
+    /// A second file with the scans' labels, joined by id or by row
     #[arg(long, value_name = "FILE")]
     pub labels: Vec<PathBuf>,
     /// Turn heights into floors this many metres apart
     #[arg(long, value_name = "METRES")]
     floor_height: Option<f64>,
-    /// Access points to leave out, such as hotspots
+    /// Access points or networks to leave out, such as hotspots; a final * matches any ending
     #[arg(long, value_name = "AP,...", value_delimiter = ',')]
     exclude: Vec<String>,
+    /// Leave out the scans that have no position or place
+    #[arg(long)]
+    skip_unlabelled: bool,
 }
 
 fn role_and_name(text: &str) -> Result<(Role, String), String> {
@@ -48,14 +57,16 @@ pub struct Scans {
 impl Input {
     /// The options, with what a model knows of its survey if there is one.
     pub fn options(&self, locator: Option<&Locator>) -> ReadOptions {
-        let Self { unheard, no_header, columns, labels, floor_height, exclude } = self.clone();
+        let input = self.clone();
         let options = ReadOptions {
-            unheard,
-            no_header,
-            columns,
-            labels,
-            floor_height,
-            exclude,
+            unheard: input.unheard,
+            scale: input.scale.unwrap_or_default(),
+            no_header: input.no_header,
+            columns: input.columns,
+            labels: input.labels,
+            floor_height: input.floor_height,
+            exclude: input.exclude,
+            skip_unlabelled: input.skip_unlabelled,
             ..ReadOptions::default()
         };
         match locator {

@@ -4,10 +4,13 @@ use unicode_normalization::UnicodeNormalization;
 use wifix_core::{Label, access_point_id};
 
 use crate::error::quoted;
-use crate::{Error, Result};
+use crate::{Error, Result, Scale};
 
 /// The weakest strength that any receiver reports. LoRa reaches about -140 dBm.
 pub(crate) const WEAKEST: f32 = -150.0;
+
+/// Numbers that tools write for "not heard", with either sign.
+pub(crate) const MARKERS: [f32; 6] = [100.0, 127.0, 200.0, 255.0, 999.0, 9999.0];
 
 /// Whether a receiver could have measured this.
 pub(crate) fn is_dbm(value: f32) -> bool {
@@ -18,7 +21,7 @@ pub(crate) fn is_dbm(value: f32) -> bool {
 pub(crate) fn strength(value: f32) -> Result<Option<f32>> {
     if is_dbm(value) {
         Ok(Some(value))
-    } else if value > 0.0 && ![100.0, 127.0, 200.0, 255.0, 999.0, 9999.0].contains(&value) {
+    } else if value > 0.0 && !MARKERS.contains(&value) {
         Err(Error::invalid(format!("{value} is not a strength in dBm, which is 0 or negative")))
     } else {
         Ok(None)
@@ -38,10 +41,18 @@ pub(crate) fn number(cell: &str) -> Option<f64> {
     }
     let tidied = || {
         let bare = ["dBm", "dbm", "DBM", "dB", "m", "°"].iter().find_map(|u| cell.strip_suffix(u));
-        let digits = bare.unwrap_or(cell).trim_end();
+        let digits = Some(bare.unwrap_or(cell).trim_end());
+        let digits = digits.filter(|digits| digits.ends_with(|c: char| c.is_ascii_digit()))?;
         digits.replace(['\u{2212}', '\u{2013}'], "-").replace(',', ".").parse().ok()
     };
     cell.parse().ok().or_else(tidied).filter(|number: &f64| !number.is_nan())
+}
+
+/// The number in a cell of a signal column. One with a percent sign is turned into dBm.
+pub(crate) fn signal(cell: &str) -> Option<f32> {
+    let quality = || number(cell.strip_suffix('%')?.trim_end());
+    let from_quality = || quality().map(|quality| Scale::Percent.dbm(quality as f32));
+    number(cell).map(|value| value as f32).or_else(from_quality)
 }
 
 /// The number in a cell that must hold one or be blank.
@@ -61,12 +72,19 @@ pub(crate) fn label(cell: &str) -> Result<Option<Label>> {
             quoted(cell)
         )));
     }
-    let cell = cell.strip_prefix('\'').filter(|rest| starts_formula(rest)).unwrap_or(cell);
     Ok(match cell {
-        "" | "NaN" | "nan" | "NA" | "N/A" | "#N/A" | "null" | "NULL" => None,
+        "" => None,
         _ if cell.is_ascii() => Some(cell.into()),
         _ => Some(cell.replace('\u{a0}', " ").nfc().collect::<String>().into()),
     })
+}
+
+/// A table's cell without the mark that keeps a formula from running, or empty if it says so.
+pub(crate) fn unescaped(cell: &str) -> &str {
+    match cell {
+        "NaN" | "nan" | "NA" | "N/A" | "#N/A" | "null" | "NULL" => "",
+        _ => cell.strip_prefix('\'').filter(|rest| starts_formula(rest)).unwrap_or(cell),
+    }
 }
 
 /// Whether a spreadsheet would run this text.
@@ -78,7 +96,8 @@ pub(crate) fn starts_formula(text: &str) -> bool {
 
 /// Whether this is a BSSID, in any spelling.
 pub(crate) fn is_bssid(name: &str) -> bool {
-    (11..=19).contains(&name.len()) && is_colon_bssid(access_point_id(name).as_bytes())
+    is_colon_bssid(name.as_bytes())
+        || (11..=19).contains(&name.len()) && is_colon_bssid(access_point_id(name).as_bytes())
 }
 
 /// The first BSSID within a longer text, such as `wifi-0c:11:22:33:44:55`.

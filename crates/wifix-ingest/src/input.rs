@@ -3,11 +3,11 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use wifix_core::Survey;
+use wifix_core::{Labels, Position, Survey};
 
-use crate::raw::{Sink, count_readings};
+use crate::raw::{Sink, count_readings, is_labelled};
 use crate::text::{Block, Text};
-use crate::{Error, ErrorKind, Format, Notes, Omission, ReadOptions, Result};
+use crate::{Error, ErrorKind, Format, Notes, Omission, ReadOptions, Result, Role};
 use crate::{json, limits, scanner, table, walk};
 
 /// The scans of one input, and how they were read.
@@ -68,8 +68,34 @@ fn collect(options: &ReadOptions, read: impl FnOnce(&mut Sink) -> Result<()>) ->
     };
     let mut sink = Sink::new(options, &mut each);
     read(&mut sink)?;
-    let notes = sink.notes;
+    let mut notes = sink.notes;
+    review_labels(survey.labels_mut(), &mut notes);
     Ok(Loaded { survey, notes })
+}
+
+/// Deals with a survey in which only some scans are labelled in some way.
+fn review_labels(scans: &mut [Labels], notes: &mut Notes) {
+    let unlabelled = scans.iter().filter(|labels| !is_labelled(labels)).count();
+    if (1..scans.len()).contains(&unlabelled) {
+        notes.remark(format!(
+            "scans with no position or place: {unlabelled} (--skip-unlabelled leaves them out)"
+        ));
+    } else if unlabelled > 0 && notes.columns.iter().any(|(role, _)| *role == Role::Ignore) {
+        notes.remark(
+            "no column is a position or place (--column place=NAME, x=NAME or y=NAME names one)",
+        );
+    }
+    // A phone that names its rooms adds a GPS fix only when it happens to have one.
+    let is_fix = |labels: &Labels| matches!(labels.position, Some(Position::Degrees { .. }));
+    let is_named = |labels: &Labels| labels.place.is_some();
+    let fixes = scans.iter().filter(|labels| is_fix(labels)).count();
+    if notes.format == Format::Json
+        && (1..scans.len()).contains(&fixes)
+        && scans.iter().all(is_named)
+    {
+        scans.iter_mut().for_each(|labels| labels.position = None);
+        notes.remark(format!("only {fixes} scans have coordinates, so the places alone are used"));
+    }
 }
 
 fn read_path(path: &Path, sink: &mut Sink) -> Result<()> {
@@ -137,7 +163,12 @@ fn read_text(mut text: Text, sink: &mut Sink) -> Result<()> {
     }
     sink.flush()?;
     if sink.notes.scans == scans_before {
-        return Err(ErrorKind::Empty("it has no rows or records of Wi-Fi readings").into());
+        return Err(ErrorKind::Empty(if sink.options.skip_unlabelled {
+            "none has a position or place"
+        } else {
+            "it has no rows or records of Wi-Fi readings"
+        })
+        .into());
     }
     sink.notes.format = format;
     Ok(())

@@ -40,7 +40,7 @@ impl LabelBuilder {
             Role::Building => self.labels.building = cell::label(text)?,
             Role::Place => self.labels.place = cell::label(text)?,
             Role::Device => self.labels.device = cell::label(text)?,
-            Role::Date => self.when = format!("{text} {}", self.when),
+            Role::Date if !text.is_empty() => self.when = format!("{text} {}", self.when),
             Role::Time => self.when.push_str(text),
             _ => {}
         }
@@ -55,7 +55,7 @@ impl LabelBuilder {
             _ => return Err(Error::invalid("a position needs both x and y, or both lat and lon")),
         };
         if position.is_some_and(|position| !position.is_valid()) {
-            let reason = "the position is not on the globe; coordinates in metres are x and y";
+            let reason = "the position is out of range (coordinates in metres are x and y)";
             return Err(Error::invalid(reason));
         }
         let when = Some(self.when.trim()).filter(|when| !cell::is_blank(when));

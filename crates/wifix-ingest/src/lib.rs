@@ -36,7 +36,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use input::{Loaded, read, read_from, stream};
 pub use json::{scan_from_geolocate, scan_from_json};
 pub use notes::{Format, Notes, Omission};
-pub use options::ReadOptions;
+pub use options::{ReadOptions, Scale};
 pub use record::{Recorded, record};
 pub use role::Role;
 pub use write::{spreadsheet_text, write_json_lines, write_table};

@@ -62,6 +62,10 @@ pub enum Omission {
     Excluded,
     /// A reading with no strength, or with a number that no receiver measures.
     NoStrength,
+    /// The weaker reading of an access point that is twice in one scan.
+    Repeated,
+    /// A scan with neither a position nor a place, where the options ask for that.
+    Unlabelled,
     /// A time in no known form. Its scan is kept.
     Time,
     /// A file in a folder that holds no scans.
@@ -80,8 +84,10 @@ impl Omission {
             Self::NoMap => "readings of _nomap networks",
             Self::Excluded => "readings of excluded access points",
             Self::NoStrength => "readings with no possible strength in dBm",
+            Self::Repeated => "weaker repeats of an access point within a scan",
+            Self::Unlabelled => "scans with no position or place",
             Self::Time => "unreadable or ambiguous times (write them as 2024-01-31 09:30:00)",
-            Self::OtherFile => "files of other kinds in the folder",
+            Self::OtherFile => "files that hold no scans",
         }
     }
 }
@@ -155,8 +161,10 @@ impl Notes {
         if self.signal_columns.is_empty() {
             self.signal_columns = other.signal_columns;
         }
-        let known: foldhash::HashSet<_> = self.columns.iter().cloned().collect();
-        self.columns.extend(other.columns.into_iter().filter(|column| !known.contains(column)));
+        if !other.columns.is_empty() {
+            let known: foldhash::HashSet<_> = self.columns.iter().cloned().collect();
+            self.columns.extend(other.columns.into_iter().filter(|column| !known.contains(column)));
+        }
         self.unheard = self.unheard.or(other.unheard);
         other.remarks.into_iter().for_each(|remark| self.remark(remark));
         other.omitted.into_iter().for_each(|(reason, count)| self.omit(reason, count));

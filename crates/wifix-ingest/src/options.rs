@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::Role;
+use crate::{Error, Role};
 
 /// Settings for reading. The default works everything out from the file.
 #[derive(Debug, Clone, Default)]
@@ -11,6 +11,8 @@ pub struct ReadOptions {
     pub unheard: Option<f32>,
     /// That number in the model's survey, for a table too small to tell its own.
     pub survey_unheard: Option<f32>,
+    /// What the numbers in a table's signal columns are.
+    pub scale: Scale,
     /// The first row of a table is data.
     pub no_header: bool,
     /// What columns hold, each by its name or by its number from 1.
@@ -21,6 +23,43 @@ pub struct ReadOptions {
     pub floor_height: Option<f64>,
     /// Access points or network names to leave out. A final `*` matches any ending.
     pub exclude: Vec<String>,
+    /// Leave out the scans that have neither a position nor a place.
+    pub skip_unlabelled: bool,
     /// The model's access points. Columns with these names are signals.
     pub known_access_points: Vec<String>,
+}
+
+/// How a table writes strengths.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scale {
+    /// In dBm, such as -58.
+    #[default]
+    Dbm,
+    /// In dBm without the minus sign, such as 58.
+    Unsigned,
+    /// As Windows' signal quality, from 0 at -100 dBm to 100 at -50 dBm.
+    Percent,
+}
+
+impl Scale {
+    pub(crate) fn dbm(self, value: f32) -> f32 {
+        match self {
+            Self::Unsigned => -value.abs(),
+            Self::Percent if (0.0..=100.0).contains(&value) => value / 2.0 - 100.0,
+            Self::Percent | Self::Dbm => value,
+        }
+    }
+}
+
+impl std::str::FromStr for Scale {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name.to_lowercase().as_str() {
+            "dbm" => Ok(Self::Dbm),
+            "unsigned" => Ok(Self::Unsigned),
+            "percent" => Ok(Self::Percent),
+            _ => Err(Error::invalid("expected dbm, unsigned or percent")),
+        }
+    }
 }

@@ -75,7 +75,9 @@ impl Filter {
                 (None, Some(dbm)) => kept.push((survey.access_point(&id), dbm)),
             }
         }
+        let count = kept.len();
         survey.push_numbered(kept, scan.labels);
+        notes.omit(Omission::Repeated, count - survey.readings(survey.len() - 1).len());
     }
 }
 
@@ -103,7 +105,11 @@ impl<'a> Sink<'a> {
         Self { options, filter, notes: Notes::default(), waiting: Survey::default(), each }
     }
 
-    pub fn push(&mut self, scan: RawScan, stale_after: f64) -> Result<()> {
+    pub fn push(&mut self, mut scan: RawScan, stale_after: f64) -> Result<()> {
+        if let Some(marker) = self.options.unheard {
+            scan.readings.retain(|reading| reading.dbm != Some(marker));
+            self.notes.unheard = Some(marker);
+        }
         self.filter.add(scan, stale_after, &mut self.waiting, &mut self.notes);
         let access_points = self.waiting.access_points().len();
         limits::check(access_points, limits::ACCESS_POINTS, "access points")?;
@@ -116,7 +122,12 @@ impl<'a> Sink<'a> {
         self.push_block(block)
     }
 
-    pub fn push_block(&mut self, block: Survey) -> Result<()> {
+    pub fn push_block(&mut self, mut block: Survey) -> Result<()> {
+        if self.options.skip_unlabelled {
+            let all = block.len();
+            block = block.select((0..all).filter(|&scan| is_labelled(&block.labels()[scan])));
+            self.notes.omit(Omission::Unlabelled, all - block.len());
+        }
         self.notes.scans += block.len();
         if block.is_empty() { Ok(()) } else { (self.each)(block) }
     }
@@ -125,4 +136,8 @@ impl<'a> Sink<'a> {
 /// How many readings a survey holds.
 pub(crate) fn count_readings(survey: &Survey) -> usize {
     (0..survey.len()).map(|scan| survey.readings(scan).len()).sum()
+}
+
+pub(crate) fn is_labelled(labels: &Labels) -> bool {
+    labels.position.is_some() || labels.place.is_some()
 }

@@ -42,30 +42,23 @@ pub enum Role {
 }
 
 /// Each role's names, best first, without case or punctuation. The first is the role's own.
+/// The five coordinates come first.
 const NAMES: [(Role, &str); 16] = [
-    (
-        Role::X,
-        "x posx xpos positionx xposition coordx xcoord coordinatex xcoordinate locx xloc locationx \
-         xlocation refx truex xtrue gtx xgt labelx pointx gridx xaxis ecoord easting east utmx",
-    ),
-    (
-        Role::Y,
-        "y posy ypos positiony yposition coordy ycoord coordinatey ycoordinate locy yloc locationy \
-         ylocation refy truey ytrue gty ygt labely pointy gridy yaxis ncoord northing north utmy",
-    ),
-    (Role::Z, "z posz zpos positionz zposition coordz zcoord coordinatez zcoordinate locz height"),
-    (Role::Lat, "lat latitude gpslat gpslatitude currentlatitude"),
-    (Role::Lon, "lon lng long longitude gpslon gpslng gpslong gpslongitude currentlongitude"),
+    (Role::X, "x ecoord easting"),
+    (Role::Y, "y ncoord northing"),
+    (Role::Z, "z height"),
+    (Role::Lat, "lat latitude"),
+    (Role::Lon, "lon lng long longitude"),
     (
         Role::Floor,
         "floor floorid floorno floornumber floornum floorname floorlevel floorindex level storey \
-         story flr",
+         story flr etage étage piso",
     ),
     (Role::Building, "building buildingid buildingname buildingno buildingnumber bldg bld"),
     (
         Role::Place,
         "place placename room roomname location locationname zonename zone areaname area region \
-         placeid roomid roomno roomnumber roomlabel locationid locationlabel loc zoneid areaid",
+         placeid roomid roomno roomnumber roomlabel locationid locationlabel loc zoneid areaid raum salle sala",
     ),
     (
         Role::Device,
@@ -93,9 +86,14 @@ const NAMES: [(Role, &str); 16] = [
     (Role::Ignore, "ignore"),
 ];
 
+/// What may stand before or after a coordinate's name, as in `pos_x` or `GPS latitude`.
+const QUALIFIERS: &str = "pos position coord coords coordinate coordinates loc location true real \
+    actual gt groundtruth truth ref reference rp label point grid map local global pose target \
+    user axis utm gps current";
+
 /// Names that mean a place only in a table that has no other kind of location.
 const VAGUE_PLACES: &str = "label labels class target cell cellid cid point pointid rp rpid \
-    refpoint referencepoint position pos spot grid";
+    refpoint referencepoint position pos spot grid poi";
 
 /// Words in the names of other measurements, which can be negative numbers as well.
 const OTHER_QUANTITIES: &str = "acc accel accelerometer acceleration gyr gyro gyroscope mag magn \
@@ -129,6 +127,7 @@ const UNITS: [(&str, f64); 16] = [
 pub(crate) struct Name {
     words: Vec<String>,
     key: String,
+    role: Option<(Role, usize)>,
     /// Metres in one of the column's units.
     pub scale: f64,
 }
@@ -139,20 +138,20 @@ impl Name {
         let mut words: Vec<_> = words.take(16).map(str::to_lowercase).collect();
         let last = words.last().filter(|_| words.len() > 1);
         let scale = last.and_then(|last| unit(last)).inspect(|_| drop(words.pop()));
-        Self { key: words.concat(), words, scale: scale.unwrap_or(1.0) }
+        let key = words.concat();
+        Self { role: role_named(&key), key, words, scale: scale.unwrap_or(1.0) }
     }
 
     /// The role that this is a usual name for, and its rank among that role's names.
     pub fn role(&self) -> Option<(Role, usize)> {
-        // Most columns of a wide table are numbered, and no role's name has a digit.
-        if self.key.contains(|c: char| c.is_ascii_digit()) {
-            return None;
-        }
-        NAMES.iter().find_map(|&(role, names)| Some((role, rank(names, &self.key)?)))
+        self.role
     }
 
+    /// The rank of a name that may well mean a place, such as `label` or `location status`.
     pub fn vague_place(&self) -> Option<usize> {
-        rank(VAGUE_PLACES, &self.key)
+        let stems = ["location", "room", "zone", "place"];
+        let has_stem = stems.iter().any(|stem| self.key.contains(stem)) && self.role.is_none();
+        rank(VAGUE_PLACES, &self.key).or(has_stem.then_some(usize::MAX))
     }
 
     /// Whether it is a numbered transmitter, such as `WAP012` or `BS 3`.
@@ -166,7 +165,11 @@ impl Name {
     pub fn is_other_quantity(&self) -> bool {
         let is_other = |word: &str| rank(OTHER_QUANTITIES, word).is_some();
         let of_an_axis = |word: &str| word.strip_suffix(['x', 'y', 'z']).is_some_and(is_other);
-        self.words.iter().any(|word| is_other(word) || of_an_axis(word))
+        // `AP1 mean` is a summary of a signal, which is as good as one.
+        let is_summary = |word: &str| rank("mean avg average median", word).is_some();
+        let of_a_signal = self.words.iter().any(|word| Self::new(word).is_numbered_access_point());
+        let mut words = self.words.iter().filter(|word| !(of_a_signal && is_summary(word)));
+        words.any(|word| is_other(word) || of_an_axis(word))
     }
 
     /// The name without its final number.
@@ -181,6 +184,24 @@ impl Name {
     pub fn is(&self, key: &str) -> bool {
         self.key == key
     }
+}
+
+fn role_named(key: &str) -> Option<(Role, usize)> {
+    // Most columns of a wide table are numbered, and no role's name has a digit.
+    if key.len() > 32 || key.contains(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let among = |roles: &[(Role, &str)], key| {
+        roles.iter().find_map(|&(role, names)| Some((role, rank(names, key)?)))
+    };
+    let qualified = || {
+        let mut qualifiers = QUALIFIERS.split_ascii_whitespace().enumerate();
+        qualifiers.find_map(|(order, word)| {
+            let (axis, _) = among(&NAMES[..5], key.strip_prefix(word).or(key.strip_suffix(word))?)?;
+            Some((axis, 10 + order))
+        })
+    };
+    among(&NAMES, key).or_else(qualified)
 }
 
 /// The size of a unit, if the word is one.

@@ -2,6 +2,7 @@
 
 mod columns;
 mod head;
+mod label_columns;
 mod label_file;
 mod layout;
 mod long;

@@ -105,7 +105,10 @@ impl<'a> Text<'a> {
                 self.pending.push(b'\n');
             }
         }
-        let rest = self.pending.split_off(end);
+        // The next block is likely to be as long as this one, so it is given its room at once.
+        let mut rest = Vec::with_capacity(end.min(BLOCK_BYTES) + 2 * READ_BYTES);
+        rest.extend_from_slice(&self.pending[end..]);
+        self.pending.truncate(end);
         let bytes = std::mem::replace(&mut self.pending, rest);
         // Network names are arbitrary bytes. A label that this damages is refused later.
         let text = String::from_utf8(bytes)

@@ -31,7 +31,9 @@ impl TimeStyle {
     pub fn seconds(self, text: &str) -> Option<f64> {
         match cell::number(text) {
             Some(days) if self.serial_days => Some(((days - 25_569.0) * 86_400.0).round()),
-            Some(count) => since_1970(count),
+            Some(count) => {
+                packed(text).and_then(|text| self.written_out(&text)).or(since_1970(count))
+            }
             None => match text.parse::<jiff::Timestamp>() {
                 Ok(instant) => Some(instant.as_duration().as_secs_f64()),
                 Err(_) => self.written_out(text),
@@ -55,8 +57,8 @@ impl TimeStyle {
             let (day, month) = if day_first { (first, second) } else { (second, first) };
             parts.splice(..3, [if year < 100 { year + 2000 } else { year }, month, day]);
         }
-        if let [_, _, _, packed @ (100..)] = parts[..] {
-            parts.splice(3.., [packed / 10_000, packed / 100 % 100, packed % 100]);
+        if let [_, _, _, clock] = parts[..] {
+            parts.splice(3.., [clock / 10_000, clock / 100 % 100, clock % 100]);
         }
         let fraction = match text.rsplit_once(['.', ',']) {
             Some((_, digits)) if parts.len() == 7 => format!("0.{digits}").parse().unwrap_or(0.0),
@@ -72,6 +74,13 @@ impl TimeStyle {
             DateTime::new(year, part(1)?, part(2)?, part(3)?, part(4)?, part(5)?, 0).ok()?;
         Some(Offset::UTC.to_timestamp(civil).ok()?.as_second() as f64 + fraction)
     }
+}
+
+/// `20240131093000`, perhaps with milliseconds, written out. No Unix time has so many digits.
+fn packed(digits: &str) -> Option<String> {
+    let is_packed = matches!(digits.len(), 14 | 17) && digits.starts_with("20");
+    let part = |range| digits.get(range).filter(|_| is_packed);
+    Some(format!("{}-{}-{} {}", part(0..4)?, part(4..6)?, part(6..8)?, part(8..14)?))
 }
 
 /// Seconds from a count of seconds, milliseconds, microseconds or nanoseconds.

@@ -18,11 +18,16 @@ pub(crate) fn is_walk_line(line: &str) -> bool {
 
 pub(crate) fn read(mut text: Text, sink: &mut Sink) -> Result<()> {
     let (mut waypoints, mut scans) = (BTreeMap::new(), BTreeMap::<i64, Vec<Reading>>::new());
-    let mut held = 0;
+    let (mut held, mut floor) = (0, None);
     text.for_each_line(|line| {
         let fields: Vec<&str> = line.trim_end().splitn(16, '\t').collect();
         match fields[..] {
-            [first, ..] if first.starts_with('#') => return Ok(()),
+            [first, ..] if first.starts_with('#') => {
+                if let Some(name) = fields.iter().find_map(|field| field.strip_prefix("FloorName:"))
+                {
+                    floor = cell::label(name)?;
+                }
+            }
             [time, "TYPE_WAYPOINT", x, y] => {
                 waypoints.insert(milliseconds(time)?, [number(x)?, number(y)?]);
             }
@@ -46,7 +51,8 @@ pub(crate) fn read(mut text: Text, sink: &mut Sink) -> Result<()> {
     })?;
     for (time, readings) in scans {
         let position = position_at(time, &waypoints);
-        let labels = Labels { position, time: Some(time as f64 / 1e3), ..Labels::default() };
+        let (floor, time) = (floor.clone(), Some(time as f64 / 1e3));
+        let labels = Labels { position, floor, time, ..Labels::default() };
         sink.push(RawScan { readings, labels }, STALE_SECONDS)?;
     }
     Ok(())

@@ -169,11 +169,21 @@ fn record<'de, A: MapAccess<'de>>(mut map: A) -> Result<Document, A::Error> {
     fields.sort_by_key(|(rank, role, _)| (*role as u8, *rank));
     fields.dedup_by_key(|(_, role, _)| *role);
     whole.is_entry &= whole.readings.is_none();
+    // Android calls an entry's strength its `level`, which in a scan is the floor.
+    let level = fields.iter().find(|(_, role, _)| *role == Role::Floor);
+    if let Some((.., level)) = level.filter(|_| whole.is_entry && entry.dbm.is_none()) {
+        entry.dbm = level.dbm()?;
+    }
     if whole.is_entry {
         // Android stamps each entry in microseconds since the device started.
         let stamp = fields.iter().find(|(_, role, _)| *role == Role::Time);
         let stamp = stamp.and_then(|(.., stamp)| cell::number(&stamp.0));
         entry.heard_at = entry.heard_at.or(stamp.map(|microseconds| microseconds / 1e6));
+        // Clients send 0 for a strength that they do not know.
+        entry.dbm = entry.dbm.filter(|dbm| *dbm < 0.0);
+        if entry.access_point.contains(':') && !cell::is_bssid(entry.access_point.trim()) {
+            entry.access_point.clear();
+        }
         whole.hear([entry]);
         return Ok(whole);
     }
@@ -194,6 +204,9 @@ fn record<'de, A: MapAccess<'de>>(mut map: A) -> Result<Document, A::Error> {
 
 fn role_of(key: &str) -> Option<(Role, usize)> {
     match key {
+        // These are in every entry of a long list, so they skip the search.
+        "bssid" | "macaddress" => Some((Role::AccessPoint, 0)),
+        "rssi" | "signalstrength" => Some((Role::Signal, 0)),
         "l" => Some((Role::Place, usize::MAX)),
         "d" => Some((Role::Device, usize::MAX)),
         _ => Name::new(key).role(),

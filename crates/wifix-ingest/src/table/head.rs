@@ -66,14 +66,21 @@ impl Head {
         let header = if no_header { None } else { header(&top, options) };
         let (names, first_row) = match header {
             Some(index) => {
-                let has_units = top.get(index + 1).is_some_and(|(_, cells)| is_units(cells));
+                // A table that writes a dash for "not heard" can open with a row of them.
+                let dashes = |(_, cells): &(usize, Cells)| cells.iter().any(|cell| cell == "-");
+                let is_dashed = top.iter().skip(index + 2).any(dashes);
+                let has_units =
+                    top.get(index + 1).is_some_and(|(_, cells)| is_units(cells) && !is_dashed);
                 let first_row = index + 1 + usize::from(has_units);
                 (names(&top[index].1, &top[first_row..]), first_row)
             }
             None => {
-                let first_row = top.iter().position(|(_, cells)| is_data(cells) && cells.len() > 1);
-                let first_row = first_row.filter(|&row| top[0].1.len() * 2 <= top[row].1.len());
-                let first_row = first_row.unwrap_or(0);
+                let is_title = |cells: &Cells| {
+                    let mut numbers = cells.iter().filter_map(|cell| cell::number(cell));
+                    cells.iter().skip(1).all(|cell| cell.is_empty()) && numbers.next().is_none()
+                };
+                let first_row = top.iter().position(|(_, cells)| !is_title(cells));
+                let first_row = first_row.filter(|&row| is_data(&top[row].1)).unwrap_or(0);
                 let width = top.get(first_row).map_or(0, |(_, cells)| cells.len());
                 ((1..=width).map(|number| number.to_string()).collect(), first_row)
             }
@@ -124,6 +131,11 @@ impl Head {
         } else if !fits {
             return Err(Error::invalid(format!("expected {width} fields, found {found}")));
         }
+        let holds_row =
+            |cell: &str| cell.contains('\n') && count(self.separator.0, cell) + 1 >= width;
+        if row.contains('\n') && cells.iter().any(|cell| holds_row(cell)) {
+            return Err(Error::invalid("a quote is not closed before the next row"));
+        }
         cells.resize(width, "".into());
         Ok(Row::Data)
     }
@@ -146,19 +158,19 @@ fn separator(start: &Block) -> Separator {
             _ => separator.split(row).len(),
         };
         let widths: Vec<usize> = rows.map(|(_, row)| width(row)).filter(|&n| n > 1).collect();
-        let alike =
-            |width: &usize| (widths.iter().filter(|other| *other == width).count(), *width > 2);
-        widths.iter().map(alike).max().unwrap_or((0, false))
+        let alike = |width: &usize| widths.iter().filter(|other| *other == width).count();
+        widths.iter().map(alike).max().unwrap_or(0)
     };
     let candidates = [b'|', b',', b';', b'\t'].map(Separator);
     let best = candidates.into_iter().max_by_key(|&separator| agreement(separator));
-    let best = best.filter(|&separator| agreement(separator).0 > 0);
+    let best = best.filter(|&separator| agreement(separator) > 0);
     // Names and dates have spaces too, so blanks separate only where they lie between numbers.
     let has_numbers = |(_, line): (usize, &str)| {
         line.split(' ').take(limits::COLUMNS).filter(|word| word.parse::<f64>().is_ok()).count() > 1
     };
-    let is_spaced = || start.lines().take(TOP_ROWS).any(has_numbers);
-    best.unwrap_or_else(|| Separator(if is_spaced() { b' ' } else { b',' }))
+    let spaced = start.lines().take(TOP_ROWS).filter(|&line| has_numbers(line)).count();
+    let is_spaced = spaced > best.map_or(0, |best| 2 * agreement(best));
+    if is_spaced { Separator(b' ') } else { best.unwrap_or(Separator(b',')) }
 }
 
 /// The row that reads most like column names, among those above the data.
@@ -202,10 +214,11 @@ fn is_negative(cell: &str) -> bool {
     cell::number(cell).is_some_and(|number| number < 0.0)
 }
 
+/// Whether a row gives units, or rules off the header with dashes.
 fn is_units(cells: &Cells) -> bool {
     let is_unit = |cell: &str| {
         let word = cell.trim_matches(['(', ')', '[', ']']).to_lowercase();
-        unit(&word).is_some() && (word.len() > 1 || cells.len() > 1)
+        unit(&word).is_some() || !word.is_empty() && word.bytes().all(|byte| byte == b'-')
     };
     cells.iter().filter(|cell| is_unit(cell)).count() > 1
         && cells.iter().all(|cell| cell::number(cell).is_none())

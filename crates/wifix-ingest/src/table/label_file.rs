@@ -1,6 +1,5 @@
 //! Labels kept in files of their own, and joined to the scans by id or by row.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use foldhash::HashMap;
@@ -33,8 +32,8 @@ struct LabelFile {
 }
 
 /// An id without the `.0` that a column of floats gives it.
-pub(super) fn id_key(id: &str) -> Cow<'_, str> {
-    id.strip_suffix(".0").unwrap_or(id).into()
+pub(super) fn id_key(id: &str) -> &str {
+    id.strip_suffix(".0").unwrap_or(id)
 }
 
 impl LabelFiles {
@@ -120,7 +119,7 @@ impl LabelFile {
                 if let Some(id) = id.map(|column| id_key(&cells[column])) {
                     let first = *row_of_id.entry(id.to_string()).or_insert(rows.len() - 1);
                     if rows.get(first) != rows.last() {
-                        clash.get_or_insert(id.into_owned());
+                        clash.get_or_insert(id.to_owned());
                     }
                 }
                 limits::check(rows.len(), limits::SCANS, "scans")
@@ -131,7 +130,7 @@ impl LabelFile {
     }
 
     fn row_with(&self, id: &str) -> Result<usize> {
-        let reason = match (&self.clash, self.row_of_id.get(&*id_key(id))) {
+        let reason = match (&self.clash, self.row_of_id.get(id_key(id))) {
             (None, Some(&row)) => return Ok(row),
             (None, None) => format!("no row has the id {}, which a scan has", quoted(id)),
             (Some(id), _) => format!("two rows with different labels have the id {}", quoted(id)),

@@ -126,7 +126,7 @@ impl Layout {
         let mut builder = LabelBuilder::default();
         for &(column, role, scale) in &self.labels {
             builder
-                .set(role, cell(column), scale)
+                .set(role, cell::unescaped(cell(column)), scale)
                 .map_err(|e| e.in_column(self.head.describe(column)))?;
         }
         builder.finish(self.time_style, notes)

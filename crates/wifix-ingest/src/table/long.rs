@@ -1,38 +1,25 @@
 //! Long tables: one reading a row. A scan's rows need not be together.
 
-use foldhash::HashMap;
-use wifix_core::{Labels, Survey};
+use foldhash::{HashMap, HashSet};
+use wifix_core::{Label, Labels, Position, Survey};
 
 use super::label_file::{LabelFiles, id_key};
 use super::layout::Layout;
 use super::split::Cells;
 use super::unheard::Unheard;
-use crate::raw::{Sink, id_of};
+use crate::raw::{Sink, count_readings, id_of};
 use crate::text::{Block, Text};
-use crate::{Notes, Result, Role, cell, limits};
+use crate::{Notes, Omission, Result, Role, limits};
 
-/// What makes rows one scan.
-#[derive(Clone, Copy, PartialEq)]
+/// What makes rows at one location one scan.
+#[derive(Clone, Copy)]
 enum Grouping {
-    /// The same id or time in this column, at the same location.
+    /// They have the same id or time in this column.
     By(usize),
-    /// They follow each other at one location, until an access point comes round again.
+    /// They follow each other, until an access point comes round again.
     Runs,
-}
-
-#[derive(Default)]
-struct Scans {
-    /// Numbers the access points, and takes the scans at the end.
-    survey: Survey,
-    numbers: HashMap<String, usize>,
-    /// The last scan with each id, for rows that leave out their labels.
-    latest: HashMap<String, usize>,
-    /// The last scan that heard each access point.
-    heard_in: HashMap<u32, usize>,
-    last_key: String,
-    ids: Vec<String>,
-    labels: Vec<Labels>,
-    readings: Vec<Vec<(u32, f32)>>,
+    /// The table is sorted by access point, and they are each one's first reading, or its second...
+    Turns,
 }
 
 pub(super) fn read(
@@ -45,7 +32,8 @@ pub(super) fn read(
     let [access_point, signal, network, id] =
         [Role::AccessPoint, Role::Signal, Role::Network, Role::Scan]
             .map(|role| layout.column(role));
-    let (mut scans, mut grouping, mut rows) = (Scans::default(), None, 0);
+    let (mut survey, mut scans, mut grouping) = (Survey::default(), Scans::default(), None);
+    let mut heard = 0;
     while let Some(block) = layout.head.separator.next_block(&mut text)? {
         let grouping =
             *grouping.get_or_insert_with(|| Grouping::of(layout, &block, &mut sink.notes));
@@ -53,99 +41,154 @@ pub(super) fn read(
             let cell = |column: Option<usize>| column.map_or("", |column| &cells[column]);
             let name = id_of(cell(access_point));
             let objection = sink.filter.objection(&name, cell(network));
-            let number = objection.is_none().then(|| scans.survey.access_point(&name));
-            let scan = scans.scan_of(cells, number, grouping, layout);
+            let number = objection.is_none().then(|| survey.access_point(&name));
+            scans.locate_row(cells, layout)?;
+            let scan = scans.scan_of(cells, number, grouping, notes);
             if scan == scans.labels.len() {
                 scans.labels.push(layout.labels(|column| &cells[column], notes)?);
                 scans.ids.extend(id.map(|column| cells[column].to_string()));
                 scans.readings.push(Vec::new());
             }
-            let dbm = cell::optional_number(cell(signal))
-                .and_then(|value| unheard.strength(value.map_or(f32::NAN, |v| v as f32), notes))
-                .map_err(|error| error.in_column(layout.head.describe(signal.unwrap_or(0))))?;
+            let dbm = unheard.strength_in(cell(signal), notes);
+            let dbm =
+                dbm.map_err(|error| error.in_column(layout.head.describe(signal.unwrap_or(0))))?;
+            if let Some(reason) = objection.filter(|_| dbm.is_some()) {
+                notes.omit(reason, 1);
+            }
             scans.readings[scan].extend(number.zip(dbm));
-            objection
-                .filter(|_| dbm.is_some())
-                .into_iter()
-                .for_each(|reason| notes.omit(reason, 1));
-            rows += 1;
-            limits::check_held(scans.labels.len(), rows, scans.survey.access_points().len())
+            heard += usize::from(number.and(dbm).is_some());
+            limits::check_held(scans.labels.len(), heard, survey.access_points().len())
         })?;
     }
-    sink.notes.unheard = sink.notes.unheard.or(unheard.marker);
     label_files.join(&mut scans.labels, &scans.ids)?;
     for (readings, labels) in scans.readings.into_iter().zip(scans.labels) {
-        scans.survey.push_numbered(readings, labels);
+        survey.push_numbered(readings, labels);
     }
-    sink.push_block(scans.survey)
+    sink.notes.unheard = sink.notes.unheard.or(unheard.marker);
+    sink.notes.omit(Omission::Repeated, heard - count_readings(&survey));
+    sink.push_block(survey)
 }
 
 impl Grouping {
     fn of(layout: &Layout, block: &Block, notes: &mut Notes) -> Self {
         let sample = layout.head.sample(block);
+        let rows = sample.0.len();
         // A column that never repeats numbers or stamps the readings, not the scans.
         let repeats = |&column: &usize| {
-            let distinct: foldhash::HashSet<&str> = sample.filled(column).collect();
-            !distinct.is_empty() && distinct.len() * 3 <= sample.0.len() * 2
+            let distinct: HashSet<&str> = sample.filled(column).collect();
+            !distinct.is_empty() && distinct.len() * 3 <= rows * 2
         };
-        let is_row_number = |&column: &usize| {
-            layout.head.names[column].eq_ignore_ascii_case("id") && !repeats(&column)
+        let names = layout.column(Role::AccessPoint).unwrap_or(0);
+        let changes = sample.0.windows(2).filter(|pair| pair[0][names] != pair[1][names]).count();
+        let is_sorted = changes * 2 < rows;
+        let is_row_number = |column: &usize| {
+            layout.head.names[*column].eq_ignore_ascii_case("id") && !repeats(column) && !is_sorted
         };
-        let id = layout.column(Role::Scan).filter(|column| !is_row_number(column));
-        let time = layout.column(Role::Time).or(layout.column(Role::Date)).filter(repeats);
-        if id.is_none() {
-            notes.remark(match time {
-                Some(_) => "rows with the same time are one scan (--column scan=NAME names an id)",
-                None => {
-                    "a scan ends where an access point repeats (--column scan=NAME names an id)"
-                }
-            });
+        if let Some(id) = layout.column(Role::Scan).filter(|column| !is_row_number(column)) {
+            return Self::By(id);
         }
-        id.or(time).map_or(Self::Runs, Self::By)
+        let (grouping, rule) = match layout.column(Role::Time).or(layout.column(Role::Date)) {
+            Some(time)
+                if repeats(&time) && !is_sorted && !Self::revisits(&sample.0, time, names) =>
+            {
+                (Self::By(time), "rows with the same time are one scan")
+            }
+            _ if is_sorted => (Self::Turns, "each access point's readings are paired off in turn"),
+            _ => (Self::Runs, "a scan ends where an access point comes round again"),
+        };
+        notes.remark(format!("{rule} (--column scan=NAME names an id instead)"));
+        grouping
+    }
+
+    /// Whether most access points recur within one time, which is then too coarse to be a scan's.
+    fn revisits(rows: &[Cells], time: usize, names: usize) -> bool {
+        let distinct: HashSet<_> = rows.iter().map(|row| (&row[time], &row[names])).collect();
+        distinct.len() * 3 <= rows.len() * 2
     }
 }
 
+/// A row's labels without its time, in a form that can be looked up.
+type Location = (Option<[u64; 2]>, [Option<Label>; 4]);
+
+#[derive(Default)]
+struct Scans {
+    ids: Vec<String>,
+    labels: Vec<Labels>,
+    readings: Vec<Vec<(u32, f32)>>,
+
+    locations: std::collections::BTreeMap<Location, usize>,
+    /// The number of the row's location, unless it has no labels, and the cells that gave it.
+    location: Option<usize>,
+    location_cells: Vec<String>,
+    /// The location of the last scan.
+    last_location: Option<usize>,
+    /// Scans by their location and their id or turn.
+    numbers: HashMap<(Option<usize>, String), usize>,
+    /// The last scan with each id, for rows that leave out their labels.
+    latest: HashMap<String, usize>,
+    /// For each location and access point: the last scan that heard it, or how many have.
+    heard: HashMap<(Option<usize>, Option<u32>), usize>,
+}
+
 impl Scans {
+    fn locate_row(&mut self, cells: &Cells, layout: &Layout) -> Result<()> {
+        let labels =
+            layout.labels.iter().filter(|(_, role, _)| !matches!(role, Role::Time | Role::Date));
+        let texts = labels.map(|&(column, ..)| &*cells[column]);
+        if !texts.clone().eq(&self.location_cells) {
+            self.location_cells = texts.map(String::from).collect();
+            let labels = layout.labels(|column| &cells[column], &mut Notes::default())?;
+            let position = labels.position.map(|position| match position {
+                Position::Metres { x, y } | Position::Degrees { lat: y, lon: x } => {
+                    [x.to_bits(), y.to_bits()]
+                }
+            });
+            let location = (position, [labels.floor, labels.building, labels.place, labels.device]);
+            let next = self.locations.len();
+            self.location = (location != Location::default())
+                .then(|| *self.locations.entry(location).or_insert(next));
+        }
+        Ok(())
+    }
+
     /// The scan that a row belongs to. The next unused number starts a new one.
     fn scan_of(
         &mut self,
         cells: &Cells,
         access_point: Option<u32>,
         grouping: Grouping,
-        layout: &Layout,
+        notes: &mut Notes,
     ) -> usize {
-        let next = self.labels.len();
-        let mut key = String::new();
-        for &(column, role, _) in &layout.labels {
-            if role != Role::Time {
-                key.extend([&*cells[column], "\0"]);
-            }
-        }
+        let (next, location) = (self.labels.len(), self.location);
         match grouping {
             Grouping::By(column) => {
                 let id = id_key(&cells[column]);
-                let is_unlabelled = key.bytes().all(|byte| byte == 0);
-                let continued = if id.is_empty() {
-                    next.checked_sub(1)
-                } else {
-                    self.latest.get(&*id).copied()
-                };
-                if let Some(scan) = continued.filter(|_| is_unlabelled) {
+                let earlier =
+                    if id.is_empty() { next.checked_sub(1) } else { self.latest.get(id).copied() };
+                if let Some(scan) = earlier.filter(|_| location.is_none()) {
                     return scan;
                 }
-                let scan = *self.numbers.entry(key + &id).or_insert(next);
-                if scan == next {
-                    self.latest.insert(id.into_owned(), scan);
+                let scan = *self.numbers.entry((location, id.into())).or_insert(next);
+                if scan == next && self.latest.insert(id.into(), scan).is_some() {
+                    notes.remark(
+                        "rows that share an id or time but not their labels are separate scans",
+                    );
                 }
                 scan
             }
             Grouping::Runs => {
-                let current = next.checked_sub(1).filter(|_| key == self.last_key);
-                let heard_in = access_point.and_then(|number| self.heard_in.get(&number).copied());
+                let current = next.checked_sub(1).filter(|_| location == self.last_location);
+                let heard_in =
+                    access_point.and_then(|_| self.heard.get(&(None, access_point)).copied());
                 let scan = current.filter(|&current| heard_in != Some(current)).unwrap_or(next);
-                self.heard_in.extend(access_point.map(|number| (number, scan)));
-                self.last_key = key;
+                self.heard.insert((None, access_point), scan);
+                self.last_location = location;
                 scan
+            }
+            Grouping::Turns => {
+                let turn = self.heard.entry((location, access_point)).or_default();
+                *turn = if access_point.is_some() { *turn + 1 } else { 1 };
+                *self.numbers.entry((location, turn.to_string())).or_insert(next)
             }
         }
     }

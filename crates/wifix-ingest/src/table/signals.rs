@@ -1,7 +1,6 @@
 //! Which columns of a wide table are access points.
 
 use foldhash::{HashMap, HashSet};
-use wifix_core::access_point_id;
 
 use super::columns::Roles;
 use super::head::Sample;
@@ -14,129 +13,155 @@ const STRONGEST_USUAL: f32 = -15.0;
 
 /// What the cells of a column are.
 #[derive(Default, Clone, Copy)]
-struct Census {
+pub(super) struct Census {
     strengths: usize,
     fractions: usize,
-    /// Zeros and other numbers that tools write for "not heard".
-    markers: usize,
-    others: usize,
+    other_numbers: usize,
+    texts: usize,
+    has_blanks: bool,
+    /// A number in it that tools write for "not heard".
+    marker: Option<f32>,
 }
 
 impl Census {
-    fn of(sample: &Sample, column: usize, marker: Option<f32>) -> Self {
+    pub fn of(sample: &Sample, column: usize, options: &ReadOptions) -> Self {
         let mut census = Self::default();
-        for row in sample.0.iter().map(|row| &*row[column]).filter(|cell| !cell.is_empty()) {
-            match cell::number(row).map(|number| number as f32) {
-                Some(value) if Some(value) == marker => census.markers += 1,
-                Some(value @ cell::WEAKEST..=STRONGEST_USUAL) => {
+        for cell in sample.0.iter().map(|row| &*row[column]) {
+            let Some(written) = cell::signal(cell) else {
+                census.has_blanks |= cell::is_blank(cell);
+                census.texts += usize::from(!cell::is_blank(cell));
+                continue;
+            };
+            match options.scale.dbm(written) {
+                _ if Some(written) == options.unheard => census.marker = Some(written),
+                cell::WEAKEST..=STRONGEST_USUAL => {
                     census.strengths += 1;
-                    census.fractions += usize::from(value.fract() != 0.0);
+                    census.fractions += usize::from(written.fract() != 0.0);
                 }
-                Some(value) if is_marker(value) => census.markers += 1,
-                _ => census.others += usize::from(!cell::is_blank(row)),
+                dbm if dbm == 0.0 || cell::MARKERS.contains(&dbm.abs()) || dbm.is_infinite() => {
+                    census.marker = Some(written);
+                }
+                _ => census.other_numbers += 1,
             }
         }
         census
     }
 
-    fn has_strengths(self) -> bool {
-        self.strengths > 0 && self.strengths >= self.others
+    /// A column with some text among its readings counts, so that the text is refused by its line.
+    pub fn has_strengths(self) -> bool {
+        self.strengths > 0 && self.strengths >= self.other_numbers.max(self.texts / 10)
     }
-}
 
-fn is_marker(value: f32) -> bool {
-    [0.0, 100.0, 127.0, 200.0, 255.0, 999.0, 9999.0].contains(&value.abs()) || value.is_infinite()
-}
-
-pub(super) fn has_strengths(sample: &Sample, column: usize) -> bool {
-    Census::of(sample, column, None).has_strengths()
+    fn is_mostly_fractions(self) -> bool {
+        self.strengths >= 10 && self.fractions * 2 > self.strengths
+    }
 }
 
 /// The access point that a column's name stands for.
 pub(super) fn access_point(name: &str) -> String {
-    access_point_id(find_bssid(name).unwrap_or(name))
+    crate::raw::id_of(find_bssid(name).unwrap_or(name))
 }
 
-/// Gives the role of a signal to each open column that is one.
-pub(super) fn find(roles: &mut Roles, options: &ReadOptions, notes: &mut Notes) -> Result<()> {
-    let (head, sample) = (roles.head, roles.sample);
-    let known: HashSet<&str> = options.known_access_points.iter().map(String::as_str).collect();
-    let (mut signals, mut doubtful) = (Vec::new(), Vec::new());
-    for column in roles.open() {
-        let (text, name) = (&head.names[column], &roles.names[column]);
-        let is_certain = name.is_numbered_access_point()
-            || is_bssid(text)
-            || head.has_header && !known.is_empty() && known.contains(&*access_point(text));
-        let is_other = || {
-            let is_label = name.role().is_some_and(|(role, _)| {
-                !matches!(role, Role::Signal | Role::AccessPoint | Role::Network)
+impl Roles<'_> {
+    /// Gives the role of a signal to each open column that is one.
+    pub fn find_signals(&mut self, notes: &mut Notes) -> Result<()> {
+        let (head, options) = (self.head, self.options);
+        let known: HashSet<&str> = options.known_access_points.iter().map(String::as_str).collect();
+        let is_known =
+            |column: usize| head.has_header && known.contains(&*access_point(&head.names[column]));
+        let (mut signals, mut doubtful): (Vec<_>, Vec<_>) =
+            self.open().into_iter().partition(|&c| {
+                self.names[c].is_numbered_access_point() || is_bssid(&head.names[c]) || is_known(c)
             });
-            text.is_empty() || is_label || name.is_other_quantity() && find_bssid(text).is_none()
+        doubtful.retain(|&column| !self.is_named_otherwise(column));
+        signals.extend(self.by_values(&doubtful, &signals));
+        signals.sort_unstable();
+
+        let strangers = self.strangers(&signals).into_iter().filter(|&column| !is_known(column));
+        let (heard, silent): (Vec<_>, Vec<_>) =
+            strangers.partition(|&c| self.census(c).has_strengths());
+        signals.retain(|column| silent.binary_search(column).is_err());
+        if !heard.is_empty() {
+            let names =
+                listed(&heard.iter().map(|&column| &head.names[column]).collect::<Vec<_>>());
+            notes.remark(format!(
+                "read as access points, though named unlike the rest: {names} \
+                 (--column ignore=NAME leaves one out)"
+            ));
+        }
+        signals.into_iter().for_each(|column| self.roles[column] = Some(Role::Signal));
+        self.column(Role::Signal).map(drop).ok_or_else(|| {
+            Error::invalid(format!(
+                "no column holds strengths in dBm, such as -58 (for percentages or numbers with no \
+                 minus sign, see --scale); the columns are {}",
+                listed(&head.names)
+            ))
+        })
+    }
+
+    /// Whether a column's name shows it to be a coordinate or some other measurement.
+    pub fn is_named_otherwise(&self, column: usize) -> bool {
+        let (text, name) = (&self.head.names[column], &self.names[column]);
+        let is_label = name.role().is_some_and(|(role, _)| match role {
+            Role::X | Role::Y | Role::Z | Role::Lat | Role::Lon | Role::Time | Role::Scan => true,
+            _ => !self.census(column).has_strengths(),
+        });
+        text.is_empty() || is_label || name.is_other_quantity() && find_bssid(text).is_none()
+    }
+
+    /// The columns, of those whose names tell nothing, that hold what the signals hold.
+    fn by_values(&self, doubtful: &[usize], certain: &[usize]) -> Vec<usize> {
+        let censuses: Vec<_> = doubtful.iter().map(|&column| self.census(column)).collect();
+        let heard: Vec<Census> = (censuses.iter().copied().filter(|census| census.has_strengths()))
+            .chain(certain.iter().take(20).map(|&column| self.census(column)))
+            .collect();
+        // Coordinates can be negative too. Among whole readings, their fractions give them away.
+        let fractional = heard.iter().filter(|census| census.is_mostly_fractions()).count();
+        let is_coordinate = |census: &Census| {
+            !self.head.has_header
+                && fractional * 2 < heard.len()
+                && census.is_mostly_fractions()
+                && census.marker.is_none()
+                && !census.has_blanks
         };
-        if is_certain {
-            signals.push(column);
-        } else if !is_other() {
-            doubtful.push((column, Census::of(sample, column, options.unheard)));
-        }
+        // A column of zeros is an access point that is never heard only if zero is the marker.
+        let markers: HashSet<u32> =
+            heard.iter().filter_map(|c| c.marker.map(f32::to_bits)).collect();
+        let hears_all = markers.is_empty() && !heard.iter().any(|census| census.has_blanks);
+        let is_never_heard = |census: &Census| {
+            census.strengths + census.other_numbers + census.texts == 0
+                && census
+                    .marker
+                    .is_none_or(|marker| hears_all || markers.contains(&marker.to_bits()))
+        };
+        let is_signal = |census: &Census| {
+            census.has_strengths() && !is_coordinate(census) || is_never_heard(census)
+        };
+        doubtful
+            .iter()
+            .zip(&censuses)
+            .filter(|(_, census)| is_signal(census))
+            .map(|(c, _)| *c)
+            .collect()
     }
 
-    // Coordinates can be negative too. Among whole readings, their fractions give them away.
-    let heard = || doubtful.iter().filter(|(_, census)| census.has_strengths());
-    let is_fractional =
-        |census: &Census| census.strengths >= 10 && census.fractions * 2 > census.strengths;
-    let fractional = heard().filter(|(_, census)| is_fractional(census)).count();
-    let is_whole_table = fractional * 4 <= heard().count() + signals.len();
-    for (column, census) in &doubtful {
-        let stands_out = is_whole_table && is_fractional(census) && census.markers == 0;
-        let is_never_heard = census.strengths + census.others == 0;
-        if census.has_strengths() && !stands_out || is_never_heard {
-            signals.push(*column);
-        }
+    /// The signal columns whose names are unlike those that most of them share.
+    fn strangers(&self, signals: &[usize]) -> Vec<usize> {
+        let family = |&column: &usize| {
+            let name = &self.head.names[column];
+            if is_bssid(name) || find_bssid(name).is_some() {
+                ":"
+            } else {
+                self.names[column].stem()
+            }
+        };
+        let mut sizes = HashMap::<&str, usize>::default();
+        signals.iter().for_each(|column| *sizes.entry(family(column)).or_default() += 1);
+        let has_majority = sizes.values().any(|&size| size > 1 && size * 2 >= signals.len());
+        let is_stranger = |column: &usize| {
+            let is_alone = sizes[family(column)] == 1 && family(column) != ":";
+            has_majority && is_alone && !self.names[*column].is_numbered_access_point()
+        };
+        signals.iter().copied().filter(is_stranger).collect()
     }
-    signals.sort_unstable();
-
-    let strangers = strangers(roles, &signals);
-    let is_silent = |&column: &usize| !has_strengths(sample, column);
-    let is_unknown = |&column: &usize| !known.contains(&*access_point(&head.names[column]));
-    let (silent, heard): (Vec<_>, Vec<_>) =
-        strangers.into_iter().filter(is_unknown).partition(is_silent);
-    signals.retain(|column| silent.binary_search(column).is_err());
-    if !heard.is_empty() {
-        let names: Vec<_> = heard.iter().map(|&column| &head.names[column]).collect();
-        notes.remark(format!(
-            "read as access points, though named unlike the rest: {} (--column ignore=NAME leaves one out)",
-            listed(&names)
-        ));
-    }
-    signals.into_iter().for_each(|column| roles.roles[column] = Some(Role::Signal));
-    if roles.column(Role::Signal).is_none() {
-        return Err(Error::invalid(format!(
-            "no column holds signal strengths in dBm (negative numbers, such as -58); the columns are {}",
-            listed(&head.names)
-        )));
-    }
-    Ok(())
-}
-
-/// The signal columns whose names are unlike those that most of them share.
-fn strangers(roles: &Roles, signals: &[usize]) -> Vec<usize> {
-    let family = |column: usize| {
-        let name = &roles.head.names[column];
-        if is_bssid(name) || find_bssid(name).is_some() { ":" } else { roles.names[column].stem() }
-    };
-    let families: Vec<&str> = signals.iter().map(|&column| family(column)).collect();
-    let mut sizes = HashMap::<&str, usize>::default();
-    families.iter().for_each(|family| *sizes.entry(family).or_default() += 1);
-    let has_majority = sizes.values().any(|&size| size > 1 && size * 2 >= signals.len());
-    let is_stranger = |column: usize, family: &str| {
-        has_majority
-            && sizes[family] == 1
-            && family != ":"
-            && !roles.names[column].is_numbered_access_point()
-    };
-    let columns = signals.iter().copied().zip(families.iter());
-    columns
-        .filter(|&(column, family)| is_stranger(column, family))
-        .map(|(column, _)| column)
-        .collect()
 }

@@ -16,43 +16,24 @@ impl Separator {
     /// The next block, made long enough not to end inside a quoted cell.
     pub fn next_block(self, text: &mut Text) -> Result<Option<Block>> {
         let Some(mut block) = text.next_block()? else { return Ok(None) };
-        let mut searched = 0;
-        let mut open = None;
-        loop {
-            let bytes = block.text.as_bytes();
-            while let Some(at) = memchr::memchr(b'"', &bytes[searched..]).map(|at| searched + at) {
-                searched = at + 1;
-                match open {
-                    Some(_) if bytes[searched] == b'"' => searched += 1,
-                    Some(_) => open = None,
-                    None => open = self.opens_cell(&bytes[..at]).then_some(at),
-                }
-            }
-            let Some(quote) = open else { return Ok(Some(block)) };
-            searched = bytes.len();
-            match text.next_block()? {
-                Some(more) if searched - quote < limits::LINE_BYTES => block.text += &more.text,
-                _ => {
-                    let line = block.first_line + count(b'\n', &block.text[..quote]);
-                    return Err(Error::invalid("a quote is never closed").on_line(line));
-                }
-            }
-            // Stop at the end of the row that was open, so that blocks cannot chain without end.
-            if let Some(end) = self.rows_end(&block.text, quote, searched) {
-                let rest = block.text.split_off(end);
-                let first_line = block.first_line + count(b'\n', &block.text);
-                text.put_back(Block { first_line, text: rest });
-                return Ok(Some(block));
+        let mut start = if count(b'"', &block.text) > 0 { 0 } else { block.text.len() };
+        while let Some(length) = self.row_length(&block.text[start..]) {
+            start += length + 1;
+        }
+        if start < block.text.len() {
+            let line_at = |block: &Block, at| block.first_line + count(b'\n', &block.text[..at]);
+            block.text.extend(text.next_block()?.map(|more| more.text));
+            let unclosed =
+                || Error::invalid("a quote is never closed").on_line(line_at(&block, start));
+            let end = start + self.row_length(&block.text[start..]).ok_or_else(unclosed)? + 1;
+            if end < block.text.len() {
+                text.put_back(Block {
+                    first_line: line_at(&block, end),
+                    text: block.text.split_off(end),
+                });
             }
         }
-    }
-
-    /// Where the row ends whose cell opened at `quote`, if that cell closes after `searched`.
-    fn rows_end(self, text: &str, quote: usize, searched: usize) -> Option<usize> {
-        text[searched..]
-            .contains('"')
-            .then(|| self.row_length(&text[quote..]))?
-            .map(|n| quote + n + 1)
+        Ok(Some(block))
     }
 
     /// Each row of a block, with the number of its first line.
@@ -91,7 +72,7 @@ impl Separator {
         let is_blanks = self.0 == b' ';
         let mut rest = if is_blanks { row.trim() } else { row };
         while cells.len() <= limits::COLUMNS {
-            rest = rest.trim_start_matches(' ');
+            rest = &rest[rest.bytes().take_while(|&byte| byte == b' ').count()..];
             let inside =
                 rest.strip_prefix('"').and_then(|text| text.get(..quoted_length(text.as_bytes())?));
             let after = &rest[inside.map_or(0, |inside| inside.len() + 2)..];

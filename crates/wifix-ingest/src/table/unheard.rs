@@ -5,7 +5,7 @@ use wifix_core::Survey;
 
 use super::head::Sample;
 use super::layout::Layout;
-use crate::{Error, Notes, Omission, ReadOptions, Result, Role, cell};
+use crate::{Error, Notes, Omission, ReadOptions, Result, Role, Scale, cell};
 
 /// Possible readings that tools also use as the marker.
 const USUAL_FLOORS: [f32; 7] = [-100.0, -105.0, -110.0, -120.0, -127.0, -128.0, -150.0];
@@ -15,6 +15,7 @@ const CONVINCING: usize = 8;
 #[derive(Clone, Copy)]
 pub(super) struct Unheard {
     pub marker: Option<f32>,
+    scale: Scale,
     /// The first rows heard everything, so the marker may be yet to come.
     is_open: bool,
 }
@@ -53,16 +54,22 @@ impl Tally {
 
 impl Unheard {
     pub fn new(layout: &Layout, sample: &Sample, options: &ReadOptions) -> Self {
-        if options.unheard.is_some() {
-            return Self { marker: options.unheard, is_open: false };
+        if options.scale != Scale::Dbm {
+            return Self {
+                marker: options.unheard.or(Some(0.0)),
+                scale: options.scale,
+                is_open: false,
+            };
+        } else if options.unheard.is_some() {
+            return Self { marker: options.unheard, scale: options.scale, is_open: false };
         }
         let is_long = layout.column(Role::AccessPoint).is_some();
         let (mut tally, mut has_blanks) = (Tally::default(), is_long);
         let columns: Vec<usize> = layout.columns(Role::Signal).collect();
         for row in &sample.0 {
             for run in columns.chunk_by(|&a, &b| row[a] == row[b]) {
-                match cell::number(&row[run[0]]) {
-                    Some(value) => tally.add(value as f32, run.len()),
+                match cell::signal(&row[run[0]]) {
+                    Some(value) => tally.add(value, run.len()),
                     None => has_blanks = true,
                 }
             }
@@ -77,18 +84,17 @@ impl Unheard {
             impossible.is_none_or(|(_, impossible)| count > impossible)
         });
         let has_model = !options.known_access_points.is_empty() || options.survey_unheard.is_some();
-        let marker = spike.or(impossible.map(|(value, _)| value)).or_else(|| {
+        let marker =
+            spike.or(impossible.map(|(value, _)| value)).filter(|marker| marker.is_finite());
+        let marker = marker.or_else(|| {
             let of_survey = options.survey_unheard.filter(|_| sample.0.len() < CONVINCING);
             let occurs = |marker: &f32| tally.has(|value| value == *marker);
-            let is_weakest = |floor: &f32| {
-                occurs(floor) && !tally.has(|value| value < *floor && value > floor - 10.0)
-            };
-            let floor = USUAL_FLOORS.into_iter().filter(|_| !has_model).rfind(is_weakest);
-            let floor = floor.filter(|floor| !tally.has(|value| value < *floor));
+            let is_weakest = |floor: &f32| occurs(floor) && !tally.has(|value| value < *floor);
+            let floor = USUAL_FLOORS.into_iter().filter(|_| !has_model).find(is_weakest);
             let usual = Some(0.0).filter(occurs).or(floor).filter(|_| !has_blanks);
             of_survey.or(options.survey_unheard.filter(occurs)).or(usual)
         });
-        Self { marker, is_open: marker.is_none() && !has_blanks }
+        Self { marker, scale: options.scale, is_open: marker.is_none() && !has_blanks }
     }
 
     /// The strength in a cell with this number, if its access point was heard.
@@ -96,14 +102,25 @@ impl Unheard {
         if Some(value) == self.marker || value.is_nan() {
             return Ok(None);
         }
-        let dbm = cell::strength(value).map_err(|error| {
+        let dbm = cell::strength(self.scale.dbm(value)).map_err(|error| {
             Error::invalid(format!(
-                "{error}; if it means not heard, say so with --unheard {value}, and if the column \
-                 is no access point, with --column ignore=NAME"
+                "{error}; use --unheard {value} if it means not heard, --scale for other units, \
+                 or --column ignore=NAME if the column is no access point"
             ))
         })?;
         notes.omit(Omission::NoStrength, usize::from(dbm.is_none()));
         Ok(dbm)
+    }
+
+    /// The strength in a cell, if its access point was heard.
+    pub fn strength_in(self, text: &str, notes: &mut Notes) -> Result<Option<f32>> {
+        match cell::signal(text) {
+            Some(value) if text.ends_with('%') => {
+                Ok(Some(value).filter(|dbm| *dbm > -100.0 && *dbm < 0.0))
+            }
+            Some(value) => self.strength(value, notes),
+            None => cell::optional_number(text).map(|_| None),
+        }
     }
 
     /// Looks for a marker that the first rows did not have, and removes it from a block of scans.

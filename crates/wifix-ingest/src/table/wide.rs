@@ -15,10 +15,11 @@ use super::split::count;
 use super::unheard::Unheard;
 use crate::raw::Sink;
 use crate::text::{Block, Text};
-use crate::{Notes, Omission, Result, Role, cell};
+use crate::{Notes, Omission, Result, Role};
 
 /// More blocks than this at once would cost memory, and the reading of them is the limit by then.
 const MOST_BLOCKS: usize = 8;
+const RUN: usize = 32;
 
 pub(super) fn read(
     mut text: Text,
@@ -111,33 +112,18 @@ impl<'a> Wide<'a> {
         Part { scans: self.empty.clone(), ids: Vec::new(), notes: Notes::default() }
     }
 
-    /// Adds the number in a signal column to a scan's readings, if it is one.
-    fn hear(
-        &self,
-        (value, access_point): (f32, Result<u32, Omission>),
-        readings: &mut Vec<(u32, f32)>,
-        notes: &mut Notes,
-    ) -> Result<()> {
-        match (self.unheard.strength(value, notes)?, access_point) {
-            (Some(dbm), Ok(number)) => readings.push((number, dbm)),
-            (Some(_), Err(reason)) => notes.omit(reason, 1),
-            (None, _) => {}
-        }
-        Ok(())
-    }
-
     fn row_by_row(&self, block: &Block) -> Result<Part> {
         let (mut part, mut readings) = (self.new_part(), Vec::new());
+        let marker = self.unheard.marker.map(|marker| marker.to_string()).unwrap_or_default();
         self.layout.for_each_row(block, &mut part.notes, |cells, notes| {
-            for &(column, access_point) in
-                self.signals.iter().filter(|(c, _)| !cells[*c].is_empty())
-            {
-                cell::optional_number(&cells[column])
-                    .and_then(|value| {
-                        let value = value.map_or(f32::NAN, |value| value as f32);
-                        self.hear((value, access_point), &mut readings, notes)
-                    })
-                    .map_err(|error| error.in_column(self.layout.head.describe(column)))?;
+            for &(column, access_point) in &self.signals {
+                let cell = &*cells[column];
+                if !matches!(cell, "" | "NA") && cell != marker {
+                    let dbm = self.unheard.strength_in(cell, notes);
+                    let dbm =
+                        dbm.map_err(|error| error.in_column(self.layout.head.describe(column)))?;
+                    hear(access_point, dbm, &mut readings, notes);
+                }
             }
             let labels = self.layout.labels(|column| &cells[column], notes)?;
             part.scans.push_numbered(readings.drain(..), labels);
@@ -173,13 +159,15 @@ impl<'a> Wide<'a> {
 
         let (mut part, mut readings) = (self.new_part(), vec![Vec::new(); rows]);
         for &(column, access_point) in &self.signals {
-            let mut hear = |row: usize, value: f32| {
-                self.hear((value, access_point), &mut readings[row], &mut part.notes).ok()
+            let mut each = |row: usize, value: f32| {
+                let dbm = self.unheard.strength(value, &mut part.notes).ok()?;
+                hear(access_point, dbm, &mut readings[row], &mut part.notes);
+                Some(())
             };
             let (column, marker) = (parsed(column)?, self.unheard.marker);
             match column.try_i32() {
-                Some(whole) => visit(whole, |value| value as f32, marker, &mut hear)?,
-                None => visit(column.try_f32()?, |value| value, marker, &mut hear)?,
+                Some(whole) => visit(whole, |value| value as f32, marker, &mut each)?,
+                None => visit(column.try_f32()?, |value| value, marker, &mut each)?,
             }
         }
         let texts: Vec<_> = frame.columns().iter().map(|column| column.try_str()).collect();
@@ -198,17 +186,31 @@ impl<'a> Wide<'a> {
     /// The number of rows, if each has every field, no quotes, and something in it.
     fn count_plain_rows(&self, block: &Block) -> Option<usize> {
         let (head, separator) = (&self.layout.head, self.layout.head.separator.0);
+        let first_name = format!("{}{}", head.names[0], char::from(separator));
+        let may_be_header = |line: &str| head.has_header && line.starts_with(&first_name);
         let is_plain = |line: &str| {
             count(separator, line) + 1 == head.names.len()
                 && line.bytes().any(|byte| byte.is_ascii_digit())
-                && !line.starts_with(&format!("{}{}", head.names[0], separator as char))
-                    | head.names[0].is_empty()
-                    | !head.has_header
+                && !(may_be_header(line) && line.split(char::from(separator)).eq(&head.names))
         };
         if separator == b' ' || count(b'"', &block.text) > 0 {
             return None;
         }
         block.lines().try_fold(0, |rows, (_, line)| is_plain(line).then_some(rows + 1))
+    }
+}
+
+/// Adds a reading to a scan, or counts the reason that its access point is left out.
+fn hear(
+    access_point: Result<u32, Omission>,
+    dbm: Option<f32>,
+    readings: &mut Vec<(u32, f32)>,
+    notes: &mut Notes,
+) {
+    match (access_point, dbm) {
+        (Ok(number), Some(dbm)) => readings.push((number, dbm)),
+        (Err(reason), Some(_)) => notes.omit(reason, 1),
+        (_, None) => {}
     }
 }
 
@@ -221,12 +223,17 @@ fn visit<T: PolarsNumericType>(
 ) -> Option<()> {
     let array = column.downcast_iter().next().filter(|array| array.len() == column.len())?;
     let values = array.values().as_slice();
-    let is_marker = |row: &usize| Some(to_float(values[*row])) == marker;
-    let mut visit = |row: usize| each(row, to_float(values[row]));
-    match array.validity() {
-        Some(filled) => {
-            filled.true_idx_iter().filter(|row| !is_marker(row)).try_for_each(&mut visit)
-        }
-        None => (0..values.len()).filter(|row| !is_marker(row)).try_for_each(&mut visit),
+    let marker = marker.unwrap_or(f32::NAN);
+    let mut visit = |row: usize| {
+        let value = to_float(values[row]);
+        if value == marker { Some(()) } else { each(row, value) }
+    };
+    if let Some(filled) = array.validity() {
+        return filled.true_idx_iter().try_for_each(visit);
     }
+    // Most cells are the marker, and a run of them is ruled out by a few vector instructions.
+    let is_silent =
+        |run: &[T::Native]| run.iter().fold(true, |all, &n| all & (to_float(n) == marker));
+    let runs = (0..).step_by(RUN).zip(values.chunks(RUN)).filter(|(_, run)| !is_silent(run));
+    runs.flat_map(|(start, run)| start..start + run.len()).try_for_each(&mut visit)
 }
