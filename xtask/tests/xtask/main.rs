@@ -2,3 +2,5 @@
 #![allow(clippy::unwrap_used)]
 
 mod fetch;
+mod reproduce;
+mod surveys;

@@ -1,0 +1,136 @@
+//! Figures 2 and 3 and Table 1: how the paper chose its components, layers and classifier.
+
+use anyhow::Result;
+use wifix::eval::{Table, plot};
+use wifix::preprocess::MinMax;
+use wifix::reduce::Lda;
+use wifix::stats::mean_and_variance;
+use wifix::{Labels, Run, Site, Survey, TransformLearner, Zones};
+
+use super::{INDOORS, PLACES, recipe, scans};
+use crate::reproduce::document::Section;
+use crate::reproduce::lab::Lab;
+use crate::reproduce::scores::{self, Measure, NONE, Tested, score};
+
+const ZONES: usize = 10;
+const COMPONENTS: usize = 5;
+
+pub fn components(lab: &Lab) -> Result<Section> {
+    let mut table = Table::new(["Variance in 5 components", "Paper", "Ours", "Variance"]);
+    let mut lines = Vec::new();
+    for (site, name) in PLACES {
+        let runs = lab.each_run(|seed| {
+            let [train, ..] = scans(lab, site, seed)?;
+            let (_, data) = Site::learn(&train)?;
+            let scaled = MinMax {}.fit(&data, &Run::default())?.apply(data.features())?;
+            let lda = Lda { components: ZONES - 1, zones: ZONES, ..Lda::default() };
+            Ok(lda.project(&data.with_features(scaled)?)?.explained_variance_ratio().to_vec())
+        })?;
+        let explained = |count: usize| {
+            mean_and_variance(
+                runs.iter().map(|ratios| 100.0 * ratios.iter().take(count).sum::<f64>()),
+            )
+        };
+        let (mean, variance) = explained(COMPONENTS);
+        table.push([name, "98% or more", &format!("{mean:.1}%"), &format!("{variance:.3}")]);
+        lines.push((
+            name.into(),
+            (1..ZONES).map(|count| (count as f64, explained(count).0)).collect(),
+        ));
+    }
+    Ok(Section::new("Figure 2: LDA components")
+        .table(table)
+        .text(
+            "How much five components hold depends on a site's shape and its zones, which differ \
+         from the paper's.",
+        )
+        .plot(plot::lines("Figure 2: variance between zones", "components", "% explained", &lines)))
+}
+
+pub fn layers(lab: &Lab) -> Result<Section> {
+    let (site, name) = INDOORS[1];
+    let (mut table, mut lines) = (scores::table(&format!("Mean error at {name}")), Vec::new());
+    for depth in 2..=5 {
+        let mut points = Vec::new();
+        for width in [100, 200, 300] {
+            let recipe = recipe(false)?.set_in("dnn-regressor", "layers", vec![width; depth]);
+            let tested =
+                lab.trained(&format!("{site}, {depth} layers of {width}"), &recipe, |pipeline| {
+                    let [train, held_out, official] = scans(lab, site, 0)?;
+                    let locator = pipeline.train(&train, &Run::seeded(0))?;
+                    Tested::by(|scans| score(&locator, scans), &held_out, &official)
+                })?;
+            let paper = if depth >= 4 && width == 300 { "best" } else { NONE };
+            table.push(scores::row(
+                &format!("{depth} layers of {width}"),
+                paper,
+                Measure::Mean,
+                [&tested],
+            ));
+            points.push((f64::from(width), tested.held_out.get(Measure::Mean)));
+        }
+        lines.push((format!("{depth} layers"), points));
+    }
+    let title = format!("Figure 3: held-out points at {name}");
+    Ok(Section::new("Figure 3: depth and width")
+        .table(table)
+        .text(
+            "The paper plots training accuracy, which rewards size; on points that were held out, \
+         size makes little difference.",
+        )
+        .plot(plot::lines(&title, "width", "mean error (m)", &lines)))
+}
+
+pub fn zones(lab: &Lab) -> Result<Section> {
+    let classifiers = [
+        ("SVM", "near 100%", "{ type = 'svm' }"),
+        ("k-NN", "below the SVM", "{ type = 'knn' }"),
+        ("ANN", "below the SVM", "{ type = 'mlp', epochs = 30 }"),
+    ];
+    let mut table = scores::table("Zone right");
+    for (site, name) in PLACES {
+        for (classifier, paper, model) in classifiers {
+            let recipe = recipe(false)?.with_model(model)?;
+            let runs = lab.each_run(|seed| {
+                lab.trained(
+                    &format!("{site}, zones by {classifier}, seed {seed}"),
+                    &recipe,
+                    |pipeline| {
+                        let [train, held_out, official] = zoned(scans(lab, site, seed)?)?;
+                        let locator = pipeline.train(&train, &Run::seeded(seed))?;
+                        Tested::by(|scans| score(&locator, scans), &held_out, &official)
+                    },
+                )
+            })?;
+            table.push(scores::row(
+                &format!("{name}, {classifier}"),
+                paper,
+                Measure::PlaceRight,
+                &runs,
+            ));
+        }
+    }
+    Ok(Section::new("Table 1: the zone classifier").table(table).text(
+        "Our zones are adjoining parts of one floor, so scans near a border fall on either side \
+         of it whatever the classifier.",
+    ))
+}
+
+/// Labels each scan with the zone of the nearest point of the first survey. Each site has one floor.
+fn zoned(mut surveys: [Survey; 3]) -> Result<[Survey; 3]> {
+    let (site, data) = Site::learn(&surveys[0])?;
+    let mut points = Vec::new();
+    for (zone, members) in Zones::of(&data, ZONES).members.iter().enumerate() {
+        let positions =
+            members.iter().filter_map(|&point| site.position(site.points()[point as usize].xy));
+        points.extend(positions.map(|position| (position, zone)));
+    }
+    for labels in surveys.iter_mut().flat_map(Survey::labels_mut) {
+        let gaps = points
+            .iter()
+            .filter_map(|&(point, zone)| Some((labels.position?.distance(point)?, zone)));
+        let nearest = gaps.min_by(|a, b| a.0.total_cmp(&b.0));
+        *labels = nearest.map(|(_, zone)| Labels::place(&zone.to_string())).unwrap_or_default();
+    }
+    Ok(surveys)
+}
