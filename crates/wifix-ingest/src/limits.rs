@@ -16,6 +16,8 @@ pub const NESTING: usize = 64;
 pub const ACCESS_POINTS: usize = 500_000;
 /// Scans held in memory at once.
 pub const SCANS: usize = 2_000_000;
+/// Scans in a long table, where each needs more memory until its rows are all found.
+pub const LONG_TABLE_SCANS: usize = 500_000;
 /// Readings held in memory at once.
 pub const READINGS: usize = 60_000_000;
 

@@ -96,12 +96,14 @@ const VAGUE_PLACES: &str = "label labels class target cell cellid cid point poin
     refpoint referencepoint position pos spot grid poi";
 
 /// Words in the names of other measurements, which can be negative numbers as well.
-const OTHER_QUANTITIES: &str = "acc accel accelerometer acceleration gyr gyro gyroscope mag magn \
-    magnetic magnetometer compass gravity orientation ori azimuth pitch roll yaw heading bearing \
-    angle rotation direction temp temperature humidity pressure altitude alt elevation depth \
-    offset noise snr sinr rsrq rsrp tx txpower mean avg average median min max std sum total \
-    error accuracy speed distance dist rtt battery index unnamed comment comments note notes \
-    count channel freq frequency x y z lat lon lng latitude longitude";
+const OTHER_QUANTITIES: &str = "acc gyr mag magn compass gravity ori azimuth pitch roll yaw \
+    heading bearing angle direction temp temperature humidity pressure altitude alt elevation \
+    depth offset noise snr sinr rsrq rsrp tx txpower mean avg average median min max std sum \
+    total error accuracy speed distance dist rtt battery index unnamed comment comments note \
+    notes count channel freq frequency x y z lat lon lng latitude longitude";
+
+/// How the names of a phone's other sensors start.
+const SENSORS: [&str; 5] = ["accel", "gyro", "magnet", "orientation", "rotation"];
 
 /// Units that may end a column's name, with their size in metres where they are lengths.
 const UNITS: [(&str, f64); 16] = [
@@ -163,7 +165,8 @@ impl Name {
 
     /// Whether it names some other measurement, such as `mag_x` or `AccY`.
     pub fn is_other_quantity(&self) -> bool {
-        let is_other = |word: &str| rank(OTHER_QUANTITIES, word).is_some();
+        let is_sensor = |word: &str| SENSORS.iter().any(|sensor| word.starts_with(sensor));
+        let is_other = |word: &str| rank(OTHER_QUANTITIES, word).is_some() || is_sensor(word);
         let of_an_axis = |word: &str| word.strip_suffix(['x', 'y', 'z']).is_some_and(is_other);
         // `AP1 mean` is a summary of a signal, which is as good as one.
         let is_summary = |word: &str| rank("mean avg average median", word).is_some();

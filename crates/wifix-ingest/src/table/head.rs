@@ -116,6 +116,7 @@ impl Head {
     pub fn split<'a>(&self, row: &'a str, cells: &mut Cells<'a>) -> Result<Row> {
         self.separator.split_into(row, cells);
         let (found, width) = (cells.len(), self.names.len());
+        limits::check(found, limits::COLUMNS, "columns")?;
         let is_empty = |cells: &[std::borrow::Cow<str>]| cells.iter().all(|cell| cell.is_empty());
         if is_empty(cells) {
             let is_bare = found >= width && !row.trim_matches(' ').is_empty();

@@ -57,7 +57,8 @@ pub(super) fn read(
             }
             scans.readings[scan].extend(number.zip(dbm));
             heard += usize::from(number.and(dbm).is_some());
-            limits::check_held(scans.labels.len(), heard, survey.access_points().len())
+            limits::check(scans.labels.len(), limits::LONG_TABLE_SCANS, "scans in a long table")?;
+            limits::check_held(0, heard, survey.access_points().len())
         })?;
     }
     label_files.join(&mut scans.labels, &scans.ids)?;

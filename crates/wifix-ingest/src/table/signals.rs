@@ -76,6 +76,7 @@ impl Roles<'_> {
         doubtful.retain(|&column| !self.is_named_otherwise(column));
         signals.extend(self.by_values(&doubtful, &signals));
         signals.sort_unstable();
+        self.drop_flags(&mut signals);
 
         let strangers = self.strangers(&signals).into_iter().filter(|&column| !is_known(column));
         let (heard, silent): (Vec<_>, Vec<_>) =
@@ -143,6 +144,19 @@ impl Roles<'_> {
             .filter(|(_, census)| is_signal(census))
             .map(|(c, _)| *c)
             .collect()
+    }
+
+    /// Some tables mark Bluetooth devices as seen or not, in columns named like access points.
+    fn drop_flags(&self, signals: &mut Vec<usize>) {
+        let rows = &self.sample.0;
+        let is_flag = |&column: &usize| rows.iter().all(|row| matches!(&*row[column], "0" | "1"));
+        let others = signals.iter().filter(|column| !is_flag(column)).take(20);
+        let mut censuses = others.map(|&column| self.census(column));
+        let has_other_marker =
+            |census: Census| census.has_blanks || census.marker.is_some_and(|n| n != 0.0);
+        if rows.len() >= 8 && signals.iter().any(is_flag) && censuses.any(has_other_marker) {
+            signals.retain(|column| !is_flag(column));
+        }
     }
 
     /// The signal columns whose names are unlike those that most of them share.

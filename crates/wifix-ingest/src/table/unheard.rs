@@ -40,15 +40,51 @@ impl Tally {
         self.commonest(test).is_some()
     }
 
+    fn count(&self, value: f32) -> usize {
+        self.0.get(&(value + 0.0).to_bits()).copied().unwrap_or(0)
+    }
+
+    fn is_commonest(&self, value: f32) -> bool {
+        self.0.values().all(|&count| count <= self.count(value))
+    }
+
+    /// The marker that the counts alone show, in a table with this many empty cells.
+    fn evident(&self, blanks: usize) -> Option<f32> {
+        let impossible = self.impossible();
+        let rivals = blanks.max(impossible.map_or(0, |value| self.count(value)));
+        // Zero would be the strongest of readings, so many zeros are a marker even beside blanks.
+        let is_many_zeros = |value| {
+            value == 0.0 && impossible.is_none() && self.count(0.0) * 10 > self.0.values().sum()
+        };
+        self.spike()
+            .filter(|&value| self.count(value) > rivals || is_many_zeros(value))
+            .or(impossible)
+    }
+
+    /// The commonest number that cannot be a reading, unless it looks like a mistake.
+    fn impossible(&self) -> Option<f32> {
+        let (value, count) = self.commonest(|value| !cell::is_dbm(value))?;
+        let is_only_positive = !self.has(|other| other > 0.0 && other != value);
+        let is_habit = self.is_commonest(value) && is_only_positive && count >= CONVINCING;
+        (cell::strength(value).is_ok() || is_habit).then_some(value)
+    }
+
     /// Zero, or a very weak value, that is far commoner than its neighbours.
     fn spike(&self) -> Option<f32> {
-        let (value, count) = self.commonest(|value| value == 0.0 || value <= -95.0)?;
-        let near = self.commonest(|other| other != value && (other - value).abs() <= 10.0);
-        let is_outermost = !self.has(|other| other < value);
+        let (value, count) =
+            self.commonest(|value| value == 0.0 || (cell::WEAKEST..=-95.0).contains(&value))?;
+        let near = self.commonest(|other| other != value && (other - value).abs() <= 5.0);
+        let towers = count >= CONVINCING && count >= 3 * near.map_or(0, |(_, count)| count);
         let is_usual = value == 0.0 || USUAL_FLOORS.contains(&value);
-        let is_commonest = self.commonest(|_| true).is_some_and(|(_, most)| most == count);
-        let towers = count >= CONVINCING && count >= 4 * near.map_or(0, |(_, count)| count);
-        (towers && (is_usual || is_outermost && is_commonest)).then_some(value)
+        let is_floor = self.is_commonest(value) && !self.has(|other| other < value);
+        (towers && (is_usual || is_floor)).then_some(value)
+    }
+
+    /// Zero, or a round number that lies apart below every reading.
+    fn conventional(&self) -> Option<f32> {
+        let is_apart = |floor: f32| !self.has(|other| other != floor && other < floor + 3.0);
+        let floors = USUAL_FLOORS.into_iter().filter(|&floor| is_apart(floor));
+        [0.0].into_iter().chain(floors).find(|&value| self.count(value) > 0)
     }
 }
 
@@ -63,38 +99,27 @@ impl Unheard {
         } else if options.unheard.is_some() {
             return Self { marker: options.unheard, scale: options.scale, is_open: false };
         }
-        let is_long = layout.column(Role::AccessPoint).is_some();
-        let (mut tally, mut has_blanks) = (Tally::default(), is_long);
+        let (mut tally, mut blanks) = (Tally::default(), 0);
         let columns: Vec<usize> = layout.columns(Role::Signal).collect();
         for row in &sample.0 {
             for run in columns.chunk_by(|&a, &b| row[a] == row[b]) {
-                match cell::signal(&row[run[0]]) {
+                match cell::signal(&row[run[0]]).filter(|value| value.is_finite()) {
                     Some(value) => tally.add(value, run.len()),
-                    None => has_blanks = true,
+                    None => blanks += run.len(),
                 }
             }
         }
-        let impossible = tally.commonest(|value| !cell::is_dbm(value)).filter(|&(value, count)| {
-            let is_commonest = tally.commonest(|_| true).is_some_and(|(_, most)| most == count);
-            let is_only_positive = !tally.has(|other| other > 0.0 && other != value);
-            cell::strength(value).is_ok() || is_commonest && is_only_positive && count >= CONVINCING
-        });
-        let spike = tally.spike().filter(|&spike| {
-            let count = tally.commonest(|value| value == spike).map_or(0, |(_, count)| count);
-            impossible.is_none_or(|(_, impossible)| count > impossible)
-        });
+        // A long table has no need of a marker, and nor has one that leaves cells empty.
+        let needs_one = blanks == 0 && layout.column(Role::AccessPoint).is_none();
         let has_model = !options.known_access_points.is_empty() || options.survey_unheard.is_some();
-        let marker =
-            spike.or(impossible.map(|(value, _)| value)).filter(|marker| marker.is_finite());
-        let marker = marker.or_else(|| {
-            let of_survey = options.survey_unheard.filter(|_| sample.0.len() < CONVINCING);
-            let occurs = |marker: &f32| tally.has(|value| value == *marker);
-            let is_weakest = |floor: &f32| occurs(floor) && !tally.has(|value| value < *floor);
-            let floor = USUAL_FLOORS.into_iter().filter(|_| !has_model).find(is_weakest);
-            let usual = Some(0.0).filter(occurs).or(floor).filter(|_| !has_blanks);
-            of_survey.or(options.survey_unheard.filter(occurs)).or(usual)
+        let marker = tally.evident(blanks).or_else(|| {
+            if has_model && sample.0.len() == 1 {
+                return options.survey_unheard;
+            }
+            let of_survey = options.survey_unheard.filter(|&marker| tally.count(marker) > 0);
+            of_survey.or(tally.conventional().filter(|_| needs_one))
         });
-        Self { marker, scale: options.scale, is_open: marker.is_none() && !has_blanks }
+        Self { marker, scale: options.scale, is_open: marker.is_none() && needs_one }
     }
 
     /// The strength in a cell with this number, if its access point was heard.
@@ -129,7 +154,7 @@ impl Unheard {
             let mut tally = Tally::default();
             let readings = (0..block.len()).flat_map(|scan| block.readings(scan));
             readings.for_each(|&(_, dbm)| tally.add(dbm, 1));
-            self.marker = tally.spike().or(tally.has(|value| value == 0.0).then_some(0.0));
+            self.marker = tally.spike().or((tally.count(0.0) > 0).then_some(0.0));
         }
         if let Some(marker) = self.marker.filter(|_| self.is_open) {
             block.retain_readings(|_, dbm| dbm != marker);

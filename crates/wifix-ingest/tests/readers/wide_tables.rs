@@ -53,6 +53,12 @@ fn other_measurements_are_not_signals() {
 }
 
 #[test]
+fn seen_or_not_flags_are_not_signals() {
+    let text = format!("room,{A},{B}\n{}", "a,-50,0\nb,,1\n".repeat(4));
+    assert_eq!(load(text).survey.access_points(), [A]);
+}
+
+#[test]
 fn a_signal_named_unlike_the_rest_is_pointed_out() {
     let text = "room,ap1,ap2,ap3,extra\na,-50,-60,-70,-44\n";
     assert!(load(text).notes.remarks[0].contains("`extra`"));
