@@ -16,16 +16,19 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     /// Each column with its value.
+    #[inline]
     pub fn iter(self) -> impl Iterator<Item = (u32, f32)> + Clone + 'a {
         self.columns.iter().copied().zip(self.values.iter().copied())
     }
 
     /// The value in a column, if the row has one.
+    #[inline]
     pub fn get(self, column: u32) -> Option<f32> {
         self.columns.binary_search(&column).ok().map(|entry| self.values[entry])
     }
 
     /// Overwrites `dense` with this row, with 0 where it has no entry.
+    #[inline]
     pub fn write_dense(self, dense: &mut [f32]) {
         dense.fill(0.0);
         self.iter().for_each(|(column, value)| dense[column as usize] = value);
@@ -75,6 +78,24 @@ impl Features {
         })
     }
 
+    /// A sparse batch of the cells that are not 0, from all the cells, one row after another.
+    pub fn non_zero(width: usize, mut cells: Vec<f32>) -> Self {
+        let mut batch = Self { columns: vec![0; cells.len()], ..Self::sparse(width) };
+        let mut kept = 0;
+        for row in 0..cells.len() / width.max(1) {
+            // Writing every cell costs less than a branch that cannot be predicted.
+            for column in 0..width {
+                let value = cells[row * width + column];
+                (batch.columns[kept], cells[kept]) = (column as u32, value);
+                kept += usize::from(value != 0.0);
+            }
+            batch.starts.push(kept as u64);
+        }
+        batch.columns.truncate(kept);
+        cells.truncate(kept);
+        Self { values: cells, ..batch }
+    }
+
     /// Appends a row. Its columns may come in any order; [`Features::check`] refuses repeats.
     pub fn push(&mut self, entries: impl IntoIterator<Item = (u32, f32)>) {
         if std::mem::take(&mut self.dense) {
@@ -96,6 +117,7 @@ impl Features {
     }
 
     /// The number of rows.
+    #[inline]
     pub fn len(&self) -> usize {
         self.starts.len().saturating_sub(1)
     }
@@ -106,21 +128,25 @@ impl Features {
     }
 
     /// The number of columns.
+    #[inline]
     pub fn width(&self) -> usize {
         self.width
     }
 
     /// Every stored value, one row after another.
+    #[inline]
     pub fn values(&self) -> &[f32] {
         &self.values
     }
 
     /// Whether every row stores every column.
+    #[inline]
     pub fn is_dense(&self) -> bool {
         self.dense
     }
 
     /// One row. Panics past the last.
+    #[inline]
     pub fn row(&self, row: usize) -> Row<'_> {
         let entries = self.starts[row] as usize..self.starts[row + 1] as usize;
         let columns = if self.dense { &self.columns } else { &self.columns[entries.clone()] };
@@ -195,6 +221,25 @@ impl Features {
                 ));
         }
         joined
+    }
+
+    /// A sparse batch with a row for each column of this one.
+    pub fn transposed(&self) -> Self {
+        let mut starts = vec![0; self.width + 1];
+        self.rows()
+            .flat_map(|row| row.columns)
+            .for_each(|&column| starts[column as usize + 1] += 1);
+        (0..self.width).for_each(|column| starts[column + 1] += starts[column]);
+        let mut ends = starts.clone();
+        let (mut columns, mut values) = (vec![0; self.values.len()], vec![0.0; self.values.len()]);
+        for (number, row) in (0..).zip(self.rows()) {
+            for (column, value) in row.iter() {
+                let end = &mut ends[column as usize];
+                (columns[*end as usize], values[*end as usize]) = (number, value);
+                *end += 1;
+            }
+        }
+        Self { starts, columns, values, ..Self::sparse(self.len()) }
     }
 
     /// Every cell, one row after another, with 0 where there is no entry.

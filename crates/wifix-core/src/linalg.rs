@@ -64,6 +64,11 @@ pub fn solve(matrix: &Mat<f64>, right: &Mat<f64>) -> Result<Mat<f64>> {
     Ok(matrix.llt(Side::Lower).map_err(Error::training)?.solve(right))
 }
 
+/// The lower triangular `L` for which `L * L'` is this symmetric positive definite matrix.
+pub fn cholesky(matrix: &Mat<f64>) -> Result<Mat<f64>> {
+    Ok(matrix.llt(Side::Lower).map_err(Error::training)?.L().to_owned())
+}
+
 /// `left * right`.
 pub fn product(left: &Mat<f64>, right: &Mat<f64>) -> Mat<f64> {
     left * right

@@ -38,6 +38,7 @@ pub struct Points {
 impl std::ops::Deref for Points {
     type Target = [Point];
 
+    #[inline]
     fn deref(&self) -> &[Point] {
         &self.points
     }

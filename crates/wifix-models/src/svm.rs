@@ -1,20 +1,20 @@
 //! The RBF support vector machine: linfa-svm's binary solver under one-against-one voting.
 
+mod duel;
+mod kernel;
 mod machine;
 
-use linfa::traits::Fit;
-use ndarray::{Array1, Array2};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wifix_core::{Dataset, Error, Features, Learner, Model, Result, Run, Shape};
 
+use duel::Duel;
 pub use machine::Machine;
 
 const MAX_CLASSES: usize = 1000;
 /// The solver holds a dense kernel of a pair's rows.
 const MAX_ROWS_A_CLASS: usize = 1500;
-const TOLERANCE: f64 = 1e-3;
 
 /// A classifier with a class for each point, of which there may be up to 1,000.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -34,14 +34,6 @@ impl Default for Svm {
     }
 }
 
-/// The solution for two classes.
-struct Duel {
-    classes: [usize; 2],
-    /// The signed weight of each support row; positive for the first class.
-    weights: Vec<(usize, f32)>,
-    offset: f32,
-}
-
 impl Svm {
     /// Fits the machine, which also gives its raw decision values.
     pub fn solve(&self, data: &Dataset, run: &Run) -> Result<Machine> {
@@ -54,43 +46,15 @@ impl Svm {
         for rows in &mut members {
             rows.shuffle(&mut rng);
             rows.truncate((self.max_rows / count).clamp(1, MAX_ROWS_A_CLASS));
-            rows.sort_unstable();
         }
         let mut duels = Vec::new();
         for first in 0..count - 1 {
-            let duel = |second| self.duel(data.features(), &members, [first, second], gamma);
+            let duel =
+                |second| Duel::solve(data.features(), &members, [first, second], self.c, gamma);
             duels.extend((first + 1..count).into_par_iter().map(duel).collect::<Result<Vec<_>>>()?);
             run.report("SVM", duels.len(), count * (count - 1) / 2, None);
         }
         Ok(Machine::new(data.features(), classes, &duels, gamma as f32))
-    }
-
-    fn duel(
-        &self,
-        features: &Features,
-        members: &[Vec<usize>],
-        classes: [usize; 2],
-        gamma: f64,
-    ) -> Result<Duel> {
-        let rows = classes.map(|class| members[class].as_slice()).concat();
-        let is_first =
-            Array1::from_iter((0..rows.len()).map(|row| row < members[classes[0]].len()));
-        let settings = linfa_svm::Svm::<f64, bool>::params()
-            .pos_neg_weights(self.c, self.c)
-            .gaussian_kernel(gamma.recip())
-            .eps(TOLERANCE);
-        let solved = settings
-            .fit(&linfa::Dataset::new(used_columns(features, &rows), is_first))
-            .map_err(Error::training)?;
-        if !solved.rho.is_finite() {
-            return Err(Error::training("the SVM's solver found no finite offset"));
-        }
-        let weights = rows.into_iter().zip(solved.alpha.iter().map(|&weight| weight as f32));
-        Ok(Duel {
-            classes,
-            weights: weights.filter(|row| row.1 != 0.0).collect(),
-            offset: -solved.rho as f32,
-        })
     }
 
     fn check_settings(&self, classes: usize) -> Result<()> {
@@ -128,19 +92,4 @@ fn scaled_gamma(features: &Features) -> f64 {
     };
     let variance = moment(2) - moment(1).powi(2);
     if variance > 0.0 { 1.0 / (features.width() as f64 * variance) } else { 1.0 }
-}
-
-/// The rows made dense, without the columns that none of them has, which add nothing to a distance.
-fn used_columns(features: &Features, rows: &[usize]) -> Array2<f64> {
-    let mut used: Vec<u32> =
-        rows.iter().flat_map(|&row| features.row(row).columns).copied().collect();
-    used.sort_unstable();
-    used.dedup();
-    let mut cells = Array2::zeros((rows.len(), used.len().max(1)));
-    for (number, &row) in rows.iter().enumerate() {
-        for (column, value) in features.row(row).iter() {
-            cells[(number, used.partition_point(|&other| other < column))] = value.into();
-        }
-    }
-    cells
 }

@@ -30,7 +30,7 @@ impl Default for Autoencoder {
     fn default() -> Self {
         Self {
             layers: vec![256, 128, 64],
-            activation: Activation::Silu,
+            activation: Activation::Relu,
             epochs: 10,
             batch: 256,
             learning_rate: 0.003,

@@ -68,11 +68,11 @@ impl Lda {
             .unwrap_or(ratios.len());
 
         let axes = product(&whitened, &mixes);
-        let freedom = (data.len() - between.ncols()).max(1) as f64;
+        let rows = data.len() as f64;
         let axis = |number: usize| {
             axes.col_as_slice(number)
                 .iter()
-                .map(|weight| weight * (freedom / separations[number]).sqrt())
+                .map(|weight| weight * (rows / separations[number]).sqrt())
                 .collect()
         };
         Ok(Projection::new((0..kept).map(axis).collect(), &mean, ratios[..kept].to_vec()))

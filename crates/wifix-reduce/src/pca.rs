@@ -1,15 +1,20 @@
 //! Principal component analysis, on linfa-reduction.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use linfa::DatasetBase;
 use linfa::traits::Fit;
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
+use wifix_core::linalg::{Scatter, cholesky};
 use wifix_core::{Dataset, Error, Features, Form, Result, Run, Shape, Transform, TransformLearner};
 
 use crate::Projection;
 
-/// linfa needs dense rows, so larger inputs are thinned evenly to this many cells (128 MB).
+/// The most cells of the data itself that are made dense (128 MB).
 const MAX_CELLS: usize = 16 << 20;
+/// Outweighs rounding, so that a singular scatter still has a factor. It moves no axis.
+const RIDGE: f64 = 1e-12;
 
 /// Projects onto the axes of greatest variance.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -30,28 +35,49 @@ impl Pca {
     pub fn project(&self, features: &Features) -> Result<Projection> {
         self.check_settings()?;
         features.check_for_fit()?;
-        let step = (features.len() * features.width()).div_ceil(MAX_CELLS);
-        let sample = features.select((0..features.len()).step_by(step));
-        let cells = sample.to_dense().into_iter().map(f64::from).collect();
-        let records = Array2::from_shape_vec((sample.len(), sample.width()), cells)
-            .map_err(Error::training)?;
-        let scatter = records.var_axis(ndarray::Axis(0), 0.0).sum() * sample.len() as f64;
+        let (records, mean) = records(features)?;
+        let scatter = records.var_axis(Axis(0), 0.0).sum() * records.nrows() as f64;
         if scatter <= 0.0 {
             return Err(Error::Data("PCA needs rows that differ".into()));
         }
-        let components = self.components.min(sample.width()).min(sample.len() - 1);
+        let components = self.components.min(features.width()).min(features.len() - 1);
         let pca = linfa_reduction::Pca::params(components)
             .fit(&DatasetBase::from(records))
             .map_err(Error::training)?;
         // linfa's own ratios are shares of the kept axes, and always sum to 1.
         let ratios = pca.singular_values().iter().map(|value| value * value / scatter).collect();
         let axes = pca.components().rows().into_iter().map(|axis| axis.to_vec()).collect();
-        Ok(Projection::new(axes, &pca.mean().to_vec(), ratios))
+        Ok(Projection::new(axes, &mean.unwrap_or_else(|| pca.mean().to_vec()), ratios))
     }
 
     fn check_settings(&self) -> Result<()> {
         Error::require(self.components > 0, "pca", "needs `components` of at least 1")
     }
+}
+
+/// Dense rows for linfa: the data itself if it is short, or else a stand-in and the data's mean.
+///
+/// The stand-in is the scatter's Cholesky factor above its negative. It has the same axes and
+/// variances in two rows a column, however many rows the data has.
+fn records(features: &Features) -> Result<(Array2<f64>, Option<Vec<f64>>)> {
+    let (rows, width) = (features.len(), features.width());
+    if rows <= 2 * width && rows * width <= MAX_CELLS {
+        let cells = features.to_dense();
+        return Ok((
+            Array2::from_shape_fn((rows, width), |(row, column)| {
+                cells[row * width + column].into()
+            }),
+            None,
+        ));
+    }
+    let Scatter { mean, mut matrix } = Scatter::of(features)?;
+    let squares: f64 = features.values().iter().map(|&value| f64::from(value).powi(2)).sum();
+    (0..width).for_each(|column| matrix[(column, column)] += RIDGE * squares + f64::MIN_POSITIVE);
+    let factor = cholesky(&matrix)?;
+    let cell = |(row, column): (usize, usize)| {
+        factor[(column, row / 2)] * [FRAC_1_SQRT_2, -FRAC_1_SQRT_2][row % 2]
+    };
+    Ok((Array2::from_shape_fn((2 * width, width), cell), Some(mean)))
 }
 
 #[typetag::serde(name = "pca")]

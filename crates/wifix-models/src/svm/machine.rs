@@ -3,11 +3,12 @@
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
-use wifix_core::simd::{add_scaled, exp, softmax, vectorised};
+use wifix_core::simd::{add_scaled, softmax, vectorised};
 use wifix_core::store::packed;
 use wifix_core::{Answer, Classes, Error, Features, Model, Result, Row, Size};
 
-use super::Duel;
+use super::duel::Duel;
+use super::kernel::ByColumn;
 
 /// Each vote fewer than the winner has makes a class `e^this` times less likely.
 const VOTE_SHARPNESS: f32 = 2.0;
@@ -30,60 +31,6 @@ pub struct Machine {
     offsets: Vec<f32>,
     #[serde(skip)]
     by_column: OnceLock<ByColumn>,
-}
-
-/// The support rows turned on their side, so that a sparse row visits only its own columns.
-#[derive(Debug)]
-struct ByColumn {
-    columns: Vec<Column>,
-    squares: Vec<f32>,
-}
-
-#[derive(Debug)]
-enum Column {
-    Dense(Vec<f32>),
-    Sparse(Vec<(u32, f32)>),
-}
-
-impl ByColumn {
-    fn new(support: &Features) -> Self {
-        let mut columns = vec![Vec::new(); support.width()];
-        for (number, row) in (0..).zip(support.rows()) {
-            row.iter().for_each(|(column, value)| columns[column as usize].push((number, value)));
-        }
-        let arranged = |entries: Vec<(u32, f32)>| {
-            if entries.len() * 16 < support.len() {
-                return Column::Sparse(entries);
-            }
-            let mut cells = vec![0.0; support.len()];
-            entries.into_iter().for_each(|(row, value)| cells[row as usize] = value);
-            Column::Dense(cells)
-        };
-        Self {
-            columns: columns.into_iter().map(arranged).collect(),
-            squares: support.rows().map(square).collect(),
-        }
-    }
-
-    #[inline(always)]
-    fn kernel(&self, row: Row<'_>, gamma: f32) -> Vec<f32> {
-        let mut distances = self.squares.clone();
-        for (column, value) in row.iter() {
-            match &self.columns[column as usize] {
-                Column::Dense(cells) => add_scaled(&mut distances, -2.0 * value, cells),
-                Column::Sparse(entries) => entries
-                    .iter()
-                    .for_each(|&(at, cell)| distances[at as usize] -= 2.0 * value * cell),
-            }
-        }
-        let own = square(row);
-        distances.iter_mut().for_each(|distance| *distance = exp(-gamma * (*distance + own)));
-        distances
-    }
-}
-
-fn square(row: Row<'_>) -> f32 {
-    row.values.iter().map(|value| value * value).sum()
 }
 
 impl Machine {
