@@ -45,7 +45,7 @@ impl Default for Dnn {
     fn default() -> Self {
         Self {
             layers: vec![128, 128],
-            activation: Activation::Silu,
+            activation: Activation::Relu,
             output: Output::Softmax,
             optimiser: Optimiser::Adam,
             learning_rate: 0.007,

@@ -69,7 +69,10 @@ impl Trainable {
         };
         read(&self.biases, |biases| {
             update(&sums, |sums| {
-                sums.chunks_mut(outputs).for_each(|row| add_scaled(row, 1.0, biases))
+                vectorised(
+                    #[inline(always)]
+                    || sums.chunks_mut(outputs).for_each(|row| add_scaled(row, 1.0, biases)),
+                )
             })
         })?;
         Ok(sums)
@@ -80,7 +83,10 @@ impl Trainable {
         let outputs = self.outputs();
         let mut biases = vec![0.0; outputs];
         read(errors, |errors| {
-            errors.chunks(outputs).for_each(|row| add_scaled(&mut biases, 1.0, row));
+            vectorised(
+                #[inline(always)]
+                || errors.chunks(outputs).for_each(|row| add_scaled(&mut biases, 1.0, row)),
+            );
             Ok(())
         })?;
         let weights = match input {

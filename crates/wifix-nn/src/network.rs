@@ -71,8 +71,12 @@ impl Network {
         for first in (0..inputs.len()).step_by(ROWS_AT_ONCE) {
             let mut values = self.layers[0]
                 .forward(&inputs.select(first..inputs.len().min(first + ROWS_AT_ONCE)));
-            for layer in &self.layers[1..] {
-                values = layer.forward(&Features::dense(layer.inputs(), values)?);
+            for (before, layer) in self.layers.iter().zip(&self.layers[1..]) {
+                // Most outputs of a ReLU are 0, and skipping them changes no sum.
+                values = layer.forward(&match before.activation() {
+                    Activation::Relu => Features::non_zero(layer.inputs(), values),
+                    _ => Features::dense(layer.inputs(), values)?,
+                });
             }
             (first..)
                 .zip(values.chunks_mut(self.outputs()))

@@ -4,10 +4,10 @@
 use candle_core::{Device, Tensor, Var};
 use rand::RngExt;
 use wifix_core::{Error, Features, Run};
-use wifix_nn::{Activation, Batch, Loss, Network, Optimiser, Training};
+use wifix_nn::{Activation, Batch, Layer, Loss, Network, Optimiser, Training};
 
 const ROWS: usize = 131;
-const WIDTHS: [usize; 4] = [40, 70, 9, 5];
+const WIDTHS: [usize; 4] = [40, 70, 67, 5];
 
 fn inputs(density: f32) -> Features {
     let mut rng = Run::seeded(1).rng();
@@ -78,6 +78,16 @@ fn reference(
     Ok((x.flatten_all()?.to_vec1()?, stepped))
 }
 
+/// Biases below 0 make a ReLU's outputs sparse, and keep empty rows off its kink.
+fn lowered(network: Network) -> Network {
+    let lower = |layer: &Layer| {
+        let mut parameters = layer.parameters();
+        parameters[layer.inputs() * layer.outputs()..].fill(-0.05);
+        Layer::new(layer.outputs(), &parameters, layer.activation()).unwrap()
+    };
+    Vec::from_iter(network.layers().iter().map(lower)).try_into().unwrap()
+}
+
 fn assert_close(ours: &[f32], expected: &[f32]) {
     assert_eq!(ours.len(), expected.len());
     let worst = ours.iter().zip(expected).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
@@ -87,8 +97,8 @@ fn assert_close(ours: &[f32], expected: &[f32]) {
 #[test]
 fn outputs_and_gradients_match_automatic_differentiation() {
     let cases = [
-        // An empty row would sit on the kink, whose slope is a matter of convention.
-        (Loss::Softmax, Activation::Relu, 0.5),
+        (Loss::Softmax, Activation::Relu, 0.1),
+        (Loss::Distance, Activation::Relu, 1.0),
         (Loss::Softmax, Activation::Silu, 1.0),
         (Loss::Sigmoid, Activation::Sigmoid, 0.1),
         (Loss::Squared, Activation::Linear, 0.5),
@@ -97,7 +107,7 @@ fn outputs_and_gradients_match_automatic_differentiation() {
     ];
     for (loss, activation, density) in cases {
         let batch = Batch { inputs: inputs(density), targets: one_hot_targets() };
-        let network = Network::random(&WIDTHS, activation, &mut Run::seeded(2).rng());
+        let network = lowered(Network::random(&WIDTHS, activation, &mut Run::seeded(2).rng()));
         let (outputs, stepped) = reference(&network, &batch, loss).unwrap();
         assert_close(network.forward(&batch.inputs).unwrap().values(), &outputs);
 
