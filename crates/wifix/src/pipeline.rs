@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
+use serde_path_to_error::Segment;
+use toml::de::DeTable;
 use wifix_core::{Form, Learner, Run, Shape, Site, Survey};
 use wifix_live::Baseline;
 
@@ -64,8 +66,7 @@ impl Pipeline {
 
     /// Reads a pipeline. An unknown key or stage is an error that names it.
     pub fn from_toml(text: &str) -> Result<Self> {
-        let refused = |cause: toml::de::Error| Error::Pipeline(cause.to_string().trim_end().into());
-        Ok(Self { text: text.into(), root: toml::from_str(text).map_err(refused)? })
+        Ok(Self { text: text.into(), root: parse(text).map_err(Error::Pipeline)? })
     }
 
     /// A pipeline from stages put together in code, such as a [`Branch`](crate::Branch).
@@ -94,4 +95,25 @@ impl Pipeline {
         let model = self.root.fit(&data, run)?;
         Ok(Locator::new(self.text.clone(), site, model, Baseline::fit(&data)?))
     }
+}
+
+/// Errors lose their place on the way through a trait object, so it is found again from their path.
+fn parse(text: &str) -> Result<Box<dyn Learner>, String> {
+    let table = DeTable::parse(text).map_err(|cause| cause.to_string().trim_end().to_owned())?;
+    serde_path_to_error::deserialize(toml::Deserializer::from(table.clone())).map_err(|error| {
+        let root = toml::de::DeValue::Table(table.into_inner());
+        let steps = error.path().iter().scan(&root, |value, segment| {
+            let next = match segment {
+                Segment::Seq { index } => value.get(*index),
+                Segment::Map { key } => value.get(key.as_str()),
+                _ => None,
+            }?;
+            *value = next.get_ref();
+            Some(next.span().start)
+        });
+        let before = &text[..steps.last().unwrap_or(0)];
+        let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+        let cause = error.inner().message().lines().next().unwrap_or_default();
+        format!("line {}, column {column}: {cause}", before.matches('\n').count() + 1)
+    })
 }

@@ -23,7 +23,7 @@ fn the_demo_says_it_is_simulated_and_leaves_files_that_work() {
 #[test]
 fn locate_prints_a_row_for_every_scan_in_order() {
     let folder = Folder::trained();
-    folder.write("scans.csv", "south,stranger,north\n-41,,-81\n,-50,\n-80,,-40\n");
+    folder.write("scans.csv", "back,stranger,front\n-41,,-81\n,-50,\n-80,,-40\n");
     let printed = folder.ok("locate model scans.csv scans.csv --best-guess");
     let rows: Vec<Vec<&str>> = printed.lines().map(|line| line.split(',').collect()).collect();
     assert_eq!(rows[0].join(","), "scan,status,x,y,lat,lon,floor,building,place,confidence,radius");
@@ -41,10 +41,8 @@ fn locate_prints_a_row_for_every_scan_in_order() {
 #[test]
 fn standard_input_and_json_lines_give_the_same_fields() {
     let folder = Folder::trained();
-    let located = folder
-        .wifix("locate model - --format jsonl")
-        .write_stdin("north,south\n-55,-65\n")
-        .unwrap();
+    let located =
+        folder.wifix("locate model - --format jsonl").write_stdin("front,back\n-55,-65\n").unwrap();
     let fix = json(&String::from_utf8(located.stdout).unwrap());
     assert_eq!(
         (&fix["place"], &fix["alternatives"][0]["place"]),
@@ -77,14 +75,14 @@ fn labels_cannot_become_formulas_but_numbers_stay_numbers() {
 #[test]
 fn an_access_point_named_as_down_is_no_evidence() {
     let folder = Folder::trained();
-    folder.write("scan.csv", "x,y,north,south\n0,0,,-80\n");
+    folder.write("scan.csv", "x,y,front,back\n0,0,,-80\n");
     let error = |options| {
-        json(&folder.ok(&format!("evaluate model scan.csv --json {options}")))["error"]["mean"]
+        json(&folder.ok(&format!("evaluate model scan.csv --json {options}")))["mean_error"]
             .as_f64()
             .unwrap()
     };
-    assert!(error("--down NORTH") < 0.01 && error("") > 5.0);
-    folder.refused("locate model scan.csv --down east", &["no access point `east`"]);
+    assert!(error("--down FRONT") < 0.01 && error("") > 5.0);
+    folder.refused("locate model scan.csv --down side", &["no access point `side`"]);
 }
 
 #[test]
@@ -102,7 +100,7 @@ fn compare_has_a_row_for_each_pipeline() {
     assert_eq!((&rows[0]["pipeline"], &rows[1]["pipeline"]), (&"knn".into(), &"svm-dnn".into()));
     // The default split holds out both scans of one point, so no fix can be exact.
     assert_eq!(rows[0]["scans"], 2);
-    assert!(rows[0]["error"]["mean"].as_f64().unwrap() > 0.0);
+    assert!(rows[0]["mean_error"].as_f64().unwrap() > 0.0);
     assert!(folder.ok("compare survey.csv --test survey.csv --pipeline knn").contains("Training"));
     folder.refused("compare survey.csv --split device", &["survey.csv", "too few devices"]);
 }
