@@ -1,7 +1,10 @@
 //! Tasks for developing wifix, one module for each. They wire the library and hold no algorithm.
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
+pub mod bench;
 pub mod fetch;
+pub mod reproduce;
+pub mod surveys;
 
 use std::path::Path;
 

@@ -6,6 +6,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
+// As in the `wifix` binary, so that times are what its users get.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Tasks for developing wifix.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -15,6 +19,11 @@ enum Task {
         /// Folders of datasets/manifest.toml [default: all].
         names: Vec<String>,
     },
+    /// Run the experiments of both papers, and set our figures beside theirs.
+    Reproduce(xtask::reproduce::Args),
+    /// Measure accuracy, speed or the service.
+    #[command(subcommand)]
+    Bench(xtask::bench::Bench),
 }
 
 fn run(task: Task) -> Result<()> {
@@ -24,6 +33,8 @@ fn run(task: Task) -> Result<()> {
             println!("The surveys are in {}, and match their checksums.", folder.display());
             Ok(())
         }
+        Task::Reproduce(args) => xtask::reproduce::run(&args),
+        Task::Bench(bench) => xtask::bench::run(&bench),
     }
 }
 

@@ -1,0 +1,33 @@
+//! The peers, in a virtual environment of their own.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::{Figures, process};
+
+/// Installs the peers if need be, and times them on the table and the arrays in `folder`.
+pub fn figures(folder: &Path) -> Result<Figures> {
+    let (scripts, environment) =
+        (crate::root().join("benches/peers"), crate::root().join("target/peers"));
+    let python = environment.join("bin/python");
+    if !python.exists() {
+        process::output(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+    }
+    process::output(
+        Command::new(&python)
+            .args(["-m", "pip", "install", "-qr"])
+            .arg(scripts.join("requirements.txt")),
+    )?;
+
+    let threads = rayon::current_num_threads().to_string();
+    let mut peers = Command::new(python);
+    peers.arg(scripts.join("peers.py")).arg(folder).arg(folder.join("survey.csv")).arg(&threads);
+    // Whatever the shell says, the peers get our number of threads and their best kernels.
+    peers.envs(
+        ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"].map(|name| (name, &threads)),
+    );
+    peers.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
+    Ok(serde_json::from_str(&process::output(&mut peers)?)?)
+}
