@@ -120,7 +120,8 @@ impl Answer {
             heaviest(&totals(on_level.map(|(point, chance)| (point.area, chance))))
                 .unwrap_or_default();
         let spots: Vec<_> = weighted().map(|(point, chance)| (point.xy, chance)).collect();
-        let xy = self.position.unwrap_or_else(|| geometric_median(&spots));
+        let majority = || spots.iter().find(|spot| spot.1 > 0.5).map(|spot| spot.0);
+        let xy = self.position.or_else(majority).unwrap_or_else(|| geometric_median(&spots, 0.0));
         let spread = spots.iter().map(|&(spot, chance)| chance * distance(spot, xy)).sum();
         Ok(Decision { xy, level, area, probability: probability.min(1.0), spread })
     }
@@ -130,13 +131,10 @@ fn heaviest(weights: &[(u32, f32)]) -> Option<(u32, f32)> {
     weights.iter().copied().reduce(|best, next| if next.1 > best.1 { next } else { best })
 }
 
-/// The position with the least expected distance to `spots`, whose chances sum to 1.
+/// The position with the least weighted distance to `spots`, by Weiszfeld's iteration.
 ///
-/// It is found by Weiszfeld's iteration, from the weighted mean.
-pub fn geometric_median(spots: &[(Xy, f32)]) -> Xy {
-    if let Some(&(majority, _)) = spots.iter().find(|spot| spot.1 > 0.5) {
-        return majority;
-    }
+/// Spots within about `softness` of it are averaged, which steadies it when their weights are noisy.
+pub fn geometric_median(spots: &[(Xy, f32)], softness: f32) -> Xy {
     let mut vectors = vec![[[0.0; simd::LANES]; 3]; spots.len().div_ceil(simd::LANES)];
     for (index, &([x, y], chance)) in spots.iter().enumerate() {
         let ([xs, ys, chances], lane) = (&mut vectors[index / simd::LANES], index % simd::LANES);
@@ -150,7 +148,9 @@ pub fn geometric_median(spots: &[(Xy, f32)]) -> Xy {
                 let [mut east, mut north, mut total] = [[0.0; simd::LANES]; 3];
                 for [xs, ys, chances] in &vectors {
                     for lane in 0..simd::LANES {
-                        let gap = distance([xs[lane], ys[lane]], median) + 1e-3;
+                        let squared =
+                            (xs[lane] - median[0]).powi(2) + (ys[lane] - median[1]).powi(2);
+                        let gap = (squared + softness * softness).sqrt() + 1e-3;
                         let pull = chances[lane] / if step == 0 { 1.0 } else { gap };
                         east[lane] += pull * xs[lane];
                         north[lane] += pull * ys[lane];

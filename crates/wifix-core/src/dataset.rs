@@ -170,6 +170,13 @@ impl Dataset {
         Classes { of_row: self.targets.iter().map(class).collect(), points }
     }
 
+    /// For raw readings, the dBm of one that is barely heard: only 2% of the survey's are weaker.
+    pub fn faint_reading(&self) -> f32 {
+        let readings = self.features.values();
+        let sample = readings.iter().step_by(1 + readings.len() / 50_000);
+        crate::stats::quantile(sample.copied(), 0.02).unwrap_or(0.0)
+    }
+
     /// Whether the rows are at two points or more.
     pub fn has_two_classes(&self) -> bool {
         self.targets.windows(2).any(|pair| pair[0] != pair[1])

@@ -25,6 +25,8 @@ mod forest;
 mod imputer;
 mod knn;
 mod linear;
+mod local_ridge;
+mod profiles;
 mod radio_map;
 mod svm;
 mod targets;
@@ -41,6 +43,7 @@ pub use forest::Forest;
 pub use imputer::Imputer;
 pub use knn::Knn;
 pub use linear::{Bayesian, ElasticNet, Lasso};
+pub use local_ridge::LocalRidge;
 pub use radio_map::RadioMap;
 pub use svm::{Machine, Svm};
 pub use wifix_core::{

@@ -4,22 +4,25 @@
 //! a tile, one vector wide, which has a cell for each access point that is heard around it. So the
 //! map grows with the site's area alone, and a scan visits only the tiles that share its access points.
 
+mod cell;
+mod evidence;
 mod kriging;
-mod likelihood;
 mod nodes;
-pub(crate) mod profiles;
-pub(crate) mod redundancy;
+mod places;
 mod search;
+mod sources;
+mod votes;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use wifix_core::simd::{LANES, add_scaled};
 use wifix_core::store::packed;
 use wifix_core::{Answer, Dataset, Error, Features, Learner, Model, Result, Run, Shape, Size};
 
+use crate::profiles::Profiles;
+use cell::Cell;
 use kriging::Kriging;
-use likelihood::Cell;
 use nodes::Tile;
-use profiles::Profiles;
 use search::Search;
 
 /// Interpolates each access point's strength between the surveyed points, by kriging, and weighs
@@ -31,15 +34,15 @@ use search::Search;
 pub struct RadioMap {
     /// Whether the map has nodes between the surveyed points too.
     pub fill_gaps: bool,
-    /// Whether access points that rise and fall together, as those of one radio do, share one vote.
-    pub share_votes: bool,
+    /// Whether access points count less if they come and go, or share a radio with others.
+    pub weigh_access_points: bool,
     /// How many dB a device typically reads above or below the survey. 0 trusts every device.
     pub device_offset: f32,
 }
 
 impl Default for RadioMap {
     fn default() -> Self {
-        Self { fill_gaps: true, share_votes: true, device_offset: 6.0 }
+        Self { fill_gaps: true, weigh_access_points: true, device_offset: 4.0 }
     }
 }
 
@@ -59,7 +62,7 @@ impl Learner for RadioMap {
         let kriging = data.points().has_coordinates().then(|| Kriging::learn(&profiles, &tiles));
         let cells_of = |tile: &Tile| match &kriging {
             Some(kriging) => kriging.cells(&profiles, tile),
-            None => profiles.cells(tile),
+            None => places::cells(&profiles, tile),
         };
         let by_tile: Vec<Vec<(u32, Cell)>> = tiles.par_iter().map(cells_of).collect();
         let mut entries: Vec<(u32, u32, &Cell)> = (0..)
@@ -69,10 +72,11 @@ impl Learner for RadioMap {
         entries.sort_by_key(|entry| entry.0);
         let start = |column| entries.partition_point(|entry| entry.0 < column) as u32;
         let mut map = FittedMap {
-            weak: profiles.weak,
+            faint: profiles.faint,
+            spacing: profiles.spacing,
             device_offset: self.device_offset,
-            votes: if self.share_votes {
-                redundancy::votes(data, &profiles)
+            votes: if self.weigh_access_points {
+                votes::votes(data, &profiles)
             } else {
                 vec![1.0; width]
             },
@@ -88,14 +92,26 @@ impl Learner for RadioMap {
 }
 
 /// One value for each node of a tile.
-type Lanes = [f32; wifix_core::simd::LANES];
+type Lanes = [f32; LANES];
+
+/// Unlike `array::from_fn`, this is always inlined, and so takes on its caller's vector instructions.
+#[inline(always)]
+fn lanes(value: impl Fn(usize) -> f32) -> Lanes {
+    let mut lanes = [0.0; LANES];
+    for (lane, slot) in lanes.iter_mut().enumerate() {
+        *slot = value(lane);
+    }
+    lanes
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 struct FittedMap {
     /// The dBm of a reading that is barely heard. Levels are in dB above it.
-    weak: f32,
+    faint: f32,
+    /// The usual distance between neighbouring points.
+    spacing: f32,
     device_offset: f32,
-    /// How much each access point counts, from 0 to 1.
+    /// How much each access point counts.
     #[serde(with = "packed")]
     votes: Vec<f32>,
     #[serde(with = "packed")]
@@ -127,7 +143,7 @@ impl FittedMap {
         for column in columns {
             let weight = sign * self.votes[column as usize];
             for (tile, cell) in self.column(column) {
-                wifix_core::simd::add_scaled(&mut silences[tile], weight, &cell.silence());
+                add_scaled(&mut silences[tile], weight, &cell.silence());
             }
         }
         silences

@@ -1,50 +1,54 @@
 //! A radius, a confidence and the `unknown` status for any model's answers.
 
+mod difficulty;
 mod novelty;
 mod regression;
 mod trials;
 mod trust;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use wifix_core::{
-    Answer, Branch, Dataset, Error, Features, Learner, Model, Points, Result, Run, Shape, Size,
-    TransformLearner, Trial, distance, store,
+    Answer, Branch, Dataset, Decision, Error, Features, Learner, Model, Points, Result, Run, Shape,
+    Size, TransformLearner, Trial, distance,
 };
 
-use novelty::Novelty;
-use trust::{Outcome, Signs, Trust};
+use novelty::{Familiar, Impression};
+use trust::Trust;
 
 /// Learns how far a branch can be trusted, from how it answers scans that were held out of its
 /// training and then disturbed as another day and device would disturb them.
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(from = "Written")]
 pub struct Calibrate {
     /// How many more times the branch is trained, each time without another fifth of the survey.
-    #[serde(default = "all_trials")]
     pub trials: usize,
-    /// Applied in order.
-    #[serde(default)]
-    pub transforms: Vec<Box<dyn TransformLearner>>,
-    /// Given what the last transform makes.
-    pub model: Box<dyn Learner>,
-}
-
-fn all_trials() -> usize {
-    trials::FOLDS
+    /// What answers. A pipeline file has its `transforms` and `model` beside `trials`.
+    #[serde(flatten)]
+    pub branch: Branch,
 }
 
 impl Calibrate {
     /// Calibrates a branch with every trial.
     pub fn new(branch: Branch) -> Self {
-        Self { trials: all_trials(), transforms: branch.transforms, model: branch.model }
+        Self { trials: trials::FOLDS, branch }
     }
+}
 
-    /// Settings cannot be cloned, but they can be stored and read back.
-    fn branch(&self) -> Result<Branch> {
-        Ok(Branch {
-            transforms: store::from_bytes(&store::to_bytes(&self.transforms)?)?,
-            model: store::from_bytes(&store::to_bytes(&self.model)?)?,
-        })
+/// Reading through `flatten` would let a misspelt key pass.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    trials: Option<usize>,
+    #[serde(default)]
+    transforms: Vec<Box<dyn TransformLearner>>,
+    model: Box<dyn Learner>,
+}
+
+impl From<Written> for Calibrate {
+    fn from(Written { trials, transforms, model }: Written) -> Self {
+        Self { trials: trials.unwrap_or(trials::FOLDS), branch: Branch { transforms, model } }
     }
 }
 
@@ -54,45 +58,62 @@ impl Learner for Calibrate {
         let reason = format!("needs from 1 to {} `trials`", trials::FOLDS);
         Error::require((1..=trials::FOLDS).contains(&self.trials), "calibrate", &reason)?;
         input.require_readings("calibrate")?;
-        self.branch()?.check(input)
+        self.branch.check(input)
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
         data.check_for_fit()?;
         let trials = trials::draw(data, self.trials, &run.part(0))?;
-        let fitted = self.branch()?.cross_fit(data, &trials, &run.part(1))?;
-        let mut outcomes = Vec::new();
-        for (trial, answers) in trials.iter().zip(&fitted.answers) {
-            outcomes.extend(judge(data, trial, answers)?);
-        }
+        let fitted = self.branch.cross_fit(data, &trials, &run.part(1))?;
+        let outcomes: Vec<_> = trials
+            .iter()
+            .zip(&fitted.answers)
+            .map(|(trial, answers)| Outcome::each(data, trial, answers))
+            .collect::<Result<_>>()?;
         Ok(Box::new(Calibrated {
+            trust: Trust::learn(&outcomes, data.points()),
+            familiar: Familiar::learn(data)?,
             model: fitted.model,
-            novelty: Novelty::learn(data)?,
-            trust: Trust::learn(&outcomes, data.points().spacing(&data.classes().points, 1)),
             points: Points::clone(data.points()),
         }))
     }
 }
 
-/// What could be known about each answer of a trial, and how it turned out.
-fn judge(data: &Dataset, trial: &Trial, answers: &[Answer]) -> Result<Vec<Outcome>> {
-    let scans = trial.test.features();
-    let novelties = Novelty::learn(&data.select(&trial.train))?.of(scans);
-    let outcome = |(row, (answer, novelty)): (usize, (&Answer, f32))| {
-        let (decision, truth) = (answer.decide(data.points())?, trial.test.point(row));
-        Ok(Outcome {
-            signs: Signs::new(&decision, novelty, scans.row(row)),
-            error: distance(decision.xy, truth.xy),
-            is_area_right: decision.area == truth.area,
-        })
-    };
-    answers.iter().zip(novelties).enumerate().map(outcome).collect()
+/// What could be known about the answer to a held-out scan, and how it turned out.
+#[derive(Debug)]
+struct Outcome<'a> {
+    answer: &'a Answer,
+    decision: Decision,
+    impression: Impression,
+    error: f32,
+    /// `None` if the trial held out the whole of the scan's area.
+    is_area_right: Option<bool>,
+}
+
+impl<'a> Outcome<'a> {
+    fn each(data: &Dataset, trial: &Trial, answers: &'a [Answer]) -> Result<Vec<Self>> {
+        let trained = data.select(&trial.train);
+        let areas: HashSet<u32> = (0..trained.len()).map(|row| trained.point(row).area).collect();
+        let impressions = Familiar::learn(&trained)?.impressions(trial.test.features());
+        let outcome = |(row, (answer, impression)): (usize, (&'a Answer, Impression))| {
+            let (decision, truth) = (answer.decide(data.points())?, trial.test.point(row));
+            let is_area_right = areas.contains(&truth.area).then_some(decision.area == truth.area);
+            Ok(Self {
+                answer,
+                impression,
+                error: distance(decision.xy, truth.xy),
+                is_area_right,
+                decision,
+            })
+        };
+        answers.iter().zip(impressions).enumerate().map(outcome).collect()
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Calibrated {
     model: Box<dyn Model>,
-    novelty: Novelty,
+    familiar: Familiar,
     trust: Trust,
     points: Points,
 }
@@ -100,12 +121,11 @@ struct Calibrated {
 #[typetag::serde(name = "calibrate")]
 impl Model for Calibrated {
     fn predict(&self, features: &Features) -> Result<Vec<Answer>> {
-        features.check(self.novelty.width())?;
+        features.check(self.familiar.width())?;
         let mut answers = self.model.predict(features)?;
-        let scans = features.rows().zip(self.novelty.of(features));
-        for (answer, (scan, novelty)) in answers.iter_mut().zip(scans) {
+        for (answer, impression) in answers.iter_mut().zip(self.familiar.impressions(features)) {
             let decision = answer.decide(&self.points)?;
-            answer.certainty = Some(self.trust.certainty(&Signs::new(&decision, novelty, scan)));
+            answer.certainty = Some(self.trust.certainty(answer, &decision, &impression));
             // Spares whoever reads the answer from finding the median again.
             answer.position = Some(decision.xy);
         }
@@ -113,9 +133,9 @@ impl Model for Calibrated {
     }
 
     fn validate(&self, size: Size) -> Result<()> {
-        size.admit(self.novelty.width(), &[])?;
+        size.admit(self.familiar.width(), &[])?;
         self.points.validate(size.points)?;
-        Error::intact(self.novelty.is_sound() && self.trust.is_sound(), "calibration")?;
+        Error::intact(self.familiar.is_sound() && self.trust.is_sound(size.points), "calibration")?;
         self.model.validate(size)
     }
 }

@@ -6,7 +6,9 @@
 mod calibrate;
 mod cascade;
 mod core_edge;
+mod fuse;
 
 pub use calibrate::Calibrate;
 pub use cascade::Cascade;
 pub use core_edge::CoreEdge;
+pub use fuse::Fuse;

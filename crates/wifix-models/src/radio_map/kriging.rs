@@ -5,39 +5,38 @@
 use wifix_core::simd::{self, LANES};
 use wifix_core::{Xy, distance};
 
-use super::Lanes;
-use super::likelihood::Cell;
+use super::cell::Cell;
 use super::nodes::Tile;
-use super::profiles::{Heard, Profile, Profiles};
+use super::sources::{Report, Sources};
+use crate::profiles::Profiles;
 use crate::whiten::whiten;
 
-/// A row of the system: a covariance with each source, its level, and a covariance with each node.
+/// A row of a system: a covariance with each source, a level, and a covariance with each node.
+type Equation = [f32; WIDTH];
 const WIDTH: usize = 64;
 const SOURCES: usize = WIDTH - LANES - 1;
+
+/// The level that is expected far from every point that heard an access point.
+const PRIOR_LEVEL: f32 = 5.0;
+/// The variance of an access point's mean level around a tile, against that of its swings.
+const MEAN_VARIANCE: f32 = 1.0;
+/// 0 is the exponential kernel, and 1 the smoother Matérn 3/2.
+const SMOOTHNESS: f32 = 0.5;
 /// The share of a single scan's noise that more scans at the same point do not average away.
 const LASTING_NOISE: f32 = 0.5;
-/// The variance of an access point's mean level over a tile, against that of its swings.
-const MEAN_VARIANCE: f32 = 1.0;
-/// The level that is expected far from any point that heard an access point.
-const PRIOR_LEVEL: f32 = 5.0;
-const SMOOTHNESS: f32 = 0.5;
-const NOISE_FACTOR: f32 = 1.0;
-const RANGE_FACTOR: f32 = 1.0;
-/// The chance of hearing is averaged over about the distance to this many points.
-const RATE_NEIGHBOURS: usize = 3;
-const RATE_REACH: f32 = 1.0;
-const RATE_POWER: f32 = 2.0;
-const RATE_SCANS: f32 = 0.3;
+/// The share of the doubt about a node's level that is added to the variance of a reading there.
+const DOUBT_SHARE: f32 = 0.4;
+/// In an access point's own variance, the site's is worth this many points.
+const SITE_WEIGHT: f32 = 10.0;
 /// An access point that is heard less often than this all over a tile gets no cell.
 const LEAST_RATE: f32 = 0.01;
-/// The covariance is learnt from this many tiles, and this many access points in each.
-const SAMPLED: [usize; 2] = [32, 8];
-const GP_VARIANCE: f32 = 1.0;
-const OWN_VARIANCE: f32 = 0.0;
+/// The site's covariance is learnt from this many tiles, and this many access points in each.
+const SAMPLED_TILES: usize = 32;
+const SAMPLED_ACCESS_POINTS: usize = 8;
 
 /// How levels vary over a site.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Kriging {
+pub(super) struct Kriging {
     /// The distance over which they stay alike, in metres.
     range: f32,
     /// The variance of a single scan's noise, against that of the swings.
@@ -46,94 +45,35 @@ pub(crate) struct Kriging {
     variance: f32,
 }
 
-/// The points that a tile draws on, and what they heard.
-struct Sources<'a> {
-    profiles: Vec<&'a Profile>,
-    /// The index of a source with one of its summaries, by access point.
-    heard: Vec<(usize, Heard)>,
-}
-
-impl<'a> Sources<'a> {
-    fn of(profiles: &'a Profiles, tile: &Tile) -> Self {
-        let near = |&point: &u32| &profiles.all[profiles.index(point)].neighbours;
-        let mut indices: Vec<u32> = tile.points.iter().flat_map(near).map(|near| near.0).collect();
-        indices.sort_unstable();
-        indices.dedup();
-        let mut chosen: Vec<_> =
-            indices.iter().map(|&index| &profiles.all[index as usize]).collect();
-        chosen.sort_by_cached_key(|profile| {
-            tile.xy.iter().map(|&xy| distance(xy, profile.point.xy).to_bits()).min()
-        });
-        chosen.truncate(SOURCES);
-        let mut heard = Vec::new();
-        for (source, profile) in chosen.iter().enumerate() {
-            heard.extend(profile.heard.iter().map(|&summary| (source, summary)));
-        }
-        heard.sort_by_key(|entry| entry.1.column);
-        Self { profiles: chosen, heard }
-    }
-
-    fn by_access_point(&self) -> impl Iterator<Item = &[(usize, Heard)]> {
-        self.heard.chunk_by(|a, b| a.1.column == b.1.column)
-    }
-
-    /// How much each source counts towards the chance of hearing at each node.
-    fn rate_weights(&self, tile: &Tile) -> Vec<Lanes> {
-        let mut weights = vec![Lanes::default(); self.profiles.len()];
-        for (lane, &node) in tile.xy.iter().enumerate() {
-            let gaps = || self.profiles.iter().map(|profile| distance(node, profile.point.xy));
-            let mut sorted: Vec<f32> = gaps().collect();
-            let rank = RATE_NEIGHBOURS.min(sorted.len() - 1);
-            let reach =
-                RATE_REACH * sorted.select_nth_unstable_by(rank, f32::total_cmp).1.max(1e-3);
-            let weight = |(gap, profile): (f32, &&Profile)| {
-                simd::exp(
-                    RATE_SCANS * simd::ln(profile.rows.len() as f32)
-                        - RATE_POWER * simd::ln(1.0 + (gap / reach).powi(2)),
-                )
-            };
-            let here: Vec<f32> = gaps().zip(&self.profiles).map(weight).collect();
-            let total = simd::sum(&here);
-            weights.iter_mut().zip(here).for_each(|(lanes, weight)| lanes[lane] = weight / total);
-        }
-        weights
-    }
-}
-
 impl Kriging {
-    /// The range and noise under which a sample of the survey is likeliest.
+    /// The covariance under which a sample of the survey is likeliest, by a pattern search.
     pub fn learn(profiles: &Profiles, tiles: &[Tile]) -> Self {
-        let sampled = tiles.iter().step_by(tiles.len().div_ceil(SAMPLED[0]));
-        let sample: Vec<_> = sampled.map(|tile| (tile, Sources::of(profiles, tile))).collect();
-        let mut best =
-            Self { range: 8.0 * profiles.spacing, noise: 0.2, variance: 1.0 }.judged(&sample);
+        let sampled = tiles.iter().step_by(tiles.len().div_ceil(SAMPLED_TILES));
+        let sample: Vec<_> = sampled.map(|tile| Sources::around(tile, profiles, SOURCES)).collect();
+        let (mut best, mut least) = Self::judged(8.0 * profiles.spacing, 0.2, &sample);
         for step in [3.0_f32, 2.0, 1.5, 1.25] {
-            // A longer range with less noise is much the same model, so both move together too.
-            for [range, noise] in [[0.0, 1.0], [1.0, -1.0], [1.0, 0.0]] {
-                for sign in [1.0, -1.0] {
-                    let range = best.0.range * step.powf(sign * range);
-                    let noise = (best.0.noise * step.powf(sign * noise)).max(0.01);
-                    let tried = Self { range, noise, ..best.0 }.judged(&sample);
-                    if tried.1 < best.1 {
-                        best = tried;
-                        break;
-                    }
-                }
+            // A longer range with less noise is much the same model, so they also move together.
+            for [range, noise] in [[0, 1], [1, -1], [1, 0]] {
+                let moved = [1, -1].into_iter().map(|sign| {
+                    let noise = (best.noise * step.powi(sign * noise)).max(0.01);
+                    Self::judged(best.range * step.powi(sign * range), noise, &sample)
+                });
+                (best, least) = { moved }.find(|tried| tried.1 < least).unwrap_or((best, least));
             }
         }
-        Self { range: best.0.range * RANGE_FACTOR, noise: best.0.noise * NOISE_FACTOR, ..best.0 }
+        best
     }
 
-    /// This model with its likeliest variance, and how badly it then explains the sample.
-    fn judged(self, sample: &[(&Tile, Sources<'_>)]) -> (Self, f32) {
+    /// The model with this range and noise and the likeliest variance, and its negative log-likelihood.
+    fn judged(range: f32, noise: f32, sample: &[Sources<'_>]) -> (Self, f32) {
+        let (model, mut system) = (Self { range, noise, variance: 1.0 }, Vec::new());
         // One made-up reading keeps the variance positive when all readings are alike.
-        let (mut count, mut squares, mut log_scale) = (1.0, 25.0, 0.0);
-        let mut system = Vec::new();
-        for (tile, sources) in sample {
-            let covariances = self.covariances(sources, tile);
-            let stride = sources.by_access_point().count().div_ceil(SAMPLED[1]).max(1);
-            for heard in sources.by_access_point().step_by(stride) {
-                self.solve(sources, &covariances, heard, &mut system);
+        let (mut count, mut squares, mut log_scale) = (1.0, 25.0_f32, 0.0);
+        for sources in sample {
+            let covariances = model.covariances(sources);
+            let stride = sources.by_access_point().count().div_ceil(SAMPLED_ACCESS_POINTS).max(1);
+            for reports in sources.by_access_point().step_by(stride) {
+                model.solve(sources, &covariances, reports, &mut system);
                 for (index, row) in system.iter().enumerate() {
                     count += 1.0;
                     squares += row[SOURCES].powi(2);
@@ -141,49 +81,45 @@ impl Kriging {
                 }
             }
         }
-        let variance: f32 = squares / count;
-        (Self { variance, ..self }, 0.5 * variance.ln() + log_scale / count)
+        let variance = squares / count;
+        (Self { variance, ..model }, 0.5 * variance.ln() + log_scale / count)
     }
 
     /// The cell of each access point that is heard around a tile.
     pub fn cells(&self, profiles: &Profiles, tile: &Tile) -> Vec<(u32, Cell)> {
-        let sources = Sources::of(profiles, tile);
-        let (covariances, weights) = (self.covariances(&sources, tile), sources.rate_weights(tile));
+        let sources = Sources::around(tile, profiles, SOURCES);
+        let (covariances, weights) = (self.covariances(&sources), sources.rate_weights());
         let (mut cells, mut system) = (Vec::new(), Vec::new());
-        for heard in sources.by_access_point() {
-            let mut rates = Lanes::default();
-            for (source, summary) in heard {
-                simd::add_scaled(&mut rates, summary.rate, &weights[*source]);
+        for reports in sources.by_access_point() {
+            let mut rates = [0.0; LANES];
+            for (source, heard) in reports {
+                simd::add_scaled(&mut rates, heard.rate, &weights[*source]);
             }
             if simd::max(&rates) < LEAST_RATE {
                 continue;
             }
-            self.solve(&sources, &covariances, heard, &mut system);
+            self.solve(&sources, &covariances, reports, &mut system);
             let (mut levels, mut doubts) = ([PRIOR_LEVEL; LANES], [1.0 + MEAN_VARIANCE; LANES]);
-            let mut surprise = 0.0;
+            let mut squares = SITE_WEIGHT * self.variance;
             for row in &system {
-                let nodes = &row[SOURCES + 1..];
-                simd::add_scaled(&mut levels, row[SOURCES], nodes);
+                let (surprise, nodes) = (row[SOURCES], &row[SOURCES + 1..]);
+                simd::add_scaled(&mut levels, surprise, nodes);
                 doubts.iter_mut().zip(nodes).for_each(|(doubt, node)| *doubt -= node * node);
-                surprise += row[SOURCES].powi(2);
+                squares += surprise * surprise;
             }
-            let scale = (self.variance * 10.0 + OWN_VARIANCE * surprise)
-                / (10.0 + OWN_VARIANCE * system.len() as f32);
-            let mut cell = Cell::UNHEARD;
-            for lane in 0..LANES {
-                let variance = scale * (GP_VARIANCE * doubts[lane].max(0.0) + self.noise);
-                cell.set(lane, rates[lane], levels[lane], variance);
-            }
-            cells.push((heard[0].1.column, cell));
+            let variance = squares / (SITE_WEIGHT + system.len() as f32);
+            let variances =
+                doubts.map(|doubt| variance * (DOUBT_SHARE * doubt.max(0.0) + self.noise));
+            cells.push((reports[0].1.column, Cell::new(&rates, &levels, &variances)));
         }
         cells
     }
 
-    /// For each source, its covariance with every source and every node, laid out as a system's row.
-    fn covariances(&self, sources: &Sources<'_>, tile: &Tile) -> Vec<[f32; WIDTH]> {
+    /// For each source, its covariance with every source and every node.
+    fn covariances(&self, sources: &Sources<'_>) -> Vec<Equation> {
         let mut spots: [Xy; WIDTH] = [[0.0; 2]; WIDTH];
         spots.iter_mut().zip(&sources.profiles).for_each(|(spot, source)| *spot = source.point.xy);
-        spots[SOURCES + 1..].copy_from_slice(&tile.xy);
+        spots[SOURCES + 1..].copy_from_slice(&sources.tile.xy);
         let mut rows = vec![[0.0; WIDTH]; sources.profiles.len()];
         simd::vectorised(
             #[inline(always)]
@@ -203,19 +139,19 @@ impl Kriging {
     fn solve(
         &self,
         sources: &Sources<'_>,
-        covariances: &[[f32; WIDTH]],
-        heard: &[(usize, Heard)],
-        system: &mut Vec<[f32; WIDTH]>,
+        covariances: &[Equation],
+        reports: &[Report],
+        system: &mut Vec<Equation>,
     ) {
         system.clear();
-        for (index, (source, summary)) in heard.iter().enumerate() {
+        for (index, (source, heard)) in reports.iter().enumerate() {
             let mut row = covariances[*source];
-            for (cell, other) in row.iter_mut().zip(heard) {
-                *cell = covariances[*source][other.0];
+            for (covariance, other) in row.iter_mut().zip(reports).skip(index) {
+                *covariance = covariances[*source][other.0];
             }
-            let scans = summary.rate * sources.profiles[*source].rows.len() as f32;
+            let scans = heard.rate * sources.profiles[*source].rows.len() as f32;
             row[index] += self.noise * (LASTING_NOISE + (1.0 - LASTING_NOISE) / scans);
-            row[SOURCES] = summary.level - PRIOR_LEVEL;
+            row[SOURCES] = heard.level - PRIOR_LEVEL;
             system.push(row);
         }
         simd::vectorised(

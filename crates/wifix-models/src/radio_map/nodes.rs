@@ -6,17 +6,14 @@ use wifix_core::simd::LANES;
 use wifix_core::{Xy, distance};
 
 use super::Lanes;
-use super::profiles::Profiles;
+use crate::profiles::Profiles;
 
 /// A gap is looked for towards this many neighbours of each point.
-const GAP_NEIGHBOURS: usize = 10;
+const GAP_NEIGHBOURS: usize = 16;
 /// An added node keeps this many spacings away from every other node.
-const CLEARANCE: f32 = 0.45;
+const CLEARANCE: f32 = 0.4;
 /// Points more than this many spacings apart have no walkable gap between them.
-const WIDEST_GAP: f32 = 6.0;
-/// The log of how likely a scan is at an added node, against a surveyed point.
-const GAP_PRIOR: f32 = -0.5;
-/// The prior of a lane that only pads a tile.
+const WIDEST_GAP: f32 = 8.0;
 const PADDING_PRIOR: f32 = -1e4;
 
 #[derive(Debug, Clone, Copy)]
@@ -30,15 +27,15 @@ struct Node {
 /// Nodes that are close together on one level.
 #[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(crate) struct Tile {
+pub(super) struct Tile {
     pub xy: [Xy; LANES],
     /// The surveyed point that each node stands for.
     pub points: [u32; LANES],
-    /// The log of how likely a scan is at each node, before it is looked at.
+    /// 0, or very negative in a lane that only pads the tile.
     pub priors: Lanes,
 }
 
-pub(crate) fn tiles(profiles: &Profiles, fill_gaps: bool) -> Vec<Tile> {
+pub(super) fn tiles(profiles: &Profiles, fill_gaps: bool) -> Vec<Tile> {
     let surveyed = profiles.all.iter().map(|profile| Node {
         xy: profile.point.xy,
         level: profile.point.level,
@@ -71,7 +68,7 @@ fn add_gap_nodes(nodes: &mut Vec<Node>, profiles: &Profiles) {
             let Some(&(other, _)) = profile.neighbours.get(rank).filter(is_gap) else { continue };
             let xy =
                 [0, 1].map(|axis| nodes[own].xy[axis].midpoint(nodes[other as usize].xy[axis]));
-            let node = Node { xy, prior: GAP_PRIOR, ..nodes[own] };
+            let node = Node { xy, ..nodes[own] };
             let [east, north] = square(&node);
             let mut around = (0..9)
                 .filter_map(|step| {

@@ -1,50 +1,35 @@
-//! From a scan to a probability for each node: a rough pass over the tiles, then a close one.
+//! From a scan to an answer: a rough pass over the tiles, then a close one over the best.
 
 use std::borrow::Cow;
 
 use wifix_core::simd::{self, LANES, add_scaled};
 use wifix_core::{Answer, Row, geometric_median};
 
-use super::likelihood::{Cell, Expected};
+use super::cell::Cell;
+use super::evidence::Evidence;
 use super::{FittedMap, Lanes};
 
-/// The rough pass does not know the device's offset, so it takes readings as less precise.
-const ROUGH_SHARPNESS: f32 = 0.4;
 /// Tiles whose rough log-probability is this far below the best are dropped.
-const MARGIN: f32 = 8.0;
-/// The close pass visits about this many cells at most, but no fewer than `LEAST_TILES` tiles.
-const CELL_BUDGET: usize = 400;
+const MARGIN: f32 = 7.0;
+/// The close pass visits about this many cells at most, unless that is under `LEAST_TILES` tiles.
+const CELL_BUDGET: usize = 600;
 const LEAST_TILES: usize = 12;
-/// Readings err together, so their log-likelihood is divided by this times a power of their number.
-const TEMPERATURE: f32 = 0.4;
-const TEMPERATURE_POWER: f32 = 0.5;
-/// How much more a reading counts for each dB that it is stronger.
-const STRENGTH_WEIGHT: f32 = 0.03;
-const OFFSET_PRIOR: f32 = 1.0;
-/// Nodes below this share of the likeliest are left out of the answer.
-const NEGLIGIBLE: f32 = 0.003;
-const MEAN_SHARE: f32 = 0.0;
-
-#[derive(Debug, Clone, Copy)]
-struct Reading {
-    column: u32,
-    level: f32,
-    vote: f32,
-    weight: f32,
-}
+/// Nodes with less than this share of the best one's probability are left out of the answer.
+const NEGLIGIBLE: f32 = 0.025;
+/// Nodes within this many spacings are averaged. Those further off only pull, as in a median.
+const AVERAGED_SPACINGS: f32 = 6.0;
+const NOT_MET: u32 = u32::MAX;
 
 /// The working memory for a series of scans on one thread.
-pub(crate) struct Search<'a> {
+pub(super) struct Search<'a> {
     map: &'a FittedMap,
     silences: Cow<'a, [Lanes]>,
-    readings: Vec<Reading>,
-    /// For each tile, its index in `met`, if the scan shares an access point with it.
-    slots: Vec<Option<u32>>,
-    /// Those tiles, with their rough log-likelihoods.
-    met: Vec<(usize, Lanes)>,
-    /// For each of `met`, the cell of each reading.
-    cells: Vec<&'a Cell>,
-    expected: Vec<Expected>,
+    stray: Cell,
+    evidence: Evidence,
+    /// Tiles that are still in the running, each with a score for its nodes.
+    tiles: Vec<(usize, Lanes)>,
+    /// For every tile of the map, its index in `tiles`.
+    slots: Vec<u32>,
 }
 
 impl<'a> Search<'a> {
@@ -53,136 +38,104 @@ impl<'a> Search<'a> {
             [] => Cow::Borrowed(map.silences.as_slice()),
             _ => Cow::Owned(map.silences_with(unavailable.iter().copied(), -1.0)),
         };
-        let (readings, met, cells, expected) = Default::default();
-        Self { map, silences, slots: vec![None; map.tiles.len()], readings, met, cells, expected }
+        let [rates, levels, variances] = Cell::stray();
+        Self {
+            map,
+            silences,
+            stray: Cell::new(&rates, &levels, &variances),
+            evidence: Evidence::default(),
+            tiles: Vec::new(),
+            slots: vec![NOT_MET; map.tiles.len()],
+        }
     }
 
-    pub fn answer(&mut self, row: Row<'_>) -> Answer {
-        let map = self.map;
-        self.readings.clear();
-        self.readings.extend(row.iter().map(|(column, dbm)| {
-            let (level, vote) = ((dbm - map.weak).clamp(-50.0, 150.0), map.votes[column as usize]);
-            Reading {
-                column,
-                level,
-                vote,
-                weight: vote * simd::exp(STRENGTH_WEIGHT * (level.min(50.0) - 15.0)),
-            }
-        }));
-        let votes: f32 = self.readings.iter().map(|reading| reading.weight).sum();
-        let coolness = 1.0 / (TEMPERATURE * (votes + 1.0).powf(TEMPERATURE_POWER));
-        let (mut tiles, mut chances) = (Vec::new(), Vec::<f32>::new());
-        simd::vectorised(
+    pub fn answer(&mut self, scan: Row<'_>) -> Answer {
+        self.evidence.read(self.map, scan);
+        let mut chances = simd::vectorised(
             #[inline(always)]
             || {
-                self.meet_tiles();
-                for slot in self.shortlist(coolness) {
-                    let tile = &map.tiles[self.met[slot].0];
-                    let mut scores = tile.priors;
-                    add_scaled(&mut scores, coolness, &self.log_likelihoods(slot));
-                    tiles.push(tile);
-                    chances.extend(scores);
-                }
+                self.score_roughly();
+                self.shortlist();
+                self.score_closely()
             },
         );
         simd::softmax(&mut chances);
         let least = NEGLIGIBLE * simd::max(&chances);
-        let likely = || chances.iter().copied().enumerate().filter(|node| node.1 >= least);
-        let mut spots: Vec<_> =
-            likely().map(|(node, chance)| (tiles[node / LANES].xy[node % LANES], chance)).collect();
-        let total: f32 = spots.iter().map(|spot| spot.1).sum();
-        spots.iter_mut().for_each(|spot| spot.1 /= total);
-        let median = geometric_median(&spots);
-        let xy = [0, 1].map(|axis| {
-            median[axis]
-                + MEAN_SHARE
-                    * (spots.iter().map(|spot| spot.1 * spot.0[axis]).sum::<f32>() - median[axis])
-        });
-        let beliefs =
-            likely().map(|(node, chance)| (tiles[node / LANES].points[node % LANES], chance));
-        Answer { position: Some(xy), ..Answer::from_weights(beliefs) }
-    }
-
-    /// Finds the tiles that share an access point with the scan, and scores them roughly.
-    #[inline(always)]
-    fn meet_tiles(&mut self) {
-        self.met.drain(..).for_each(|(tile, _)| self.slots[tile] = None);
-        self.cells.clear();
-        let count = self.readings.len();
-        for (index, reading) in self.readings.iter().enumerate() {
-            let elsewhere =
-                Cell::UNHEARD.expected().reading(reading.level, &[0.0; LANES], ROUGH_SHARPNESS);
-            for (tile, cell) in self.map.column(reading.column) {
-                let slot = *self.slots[tile].get_or_insert_with(|| {
-                    self.met.push((tile, self.silences[tile]));
-                    self.cells.resize(self.met.len() * count, &Cell::UNHEARD);
-                    self.met.len() as u32 - 1
-                }) as usize;
-                self.cells[slot * count + index] = cell;
-                let (expected, mut scores) = (cell.expected(), self.met[slot].1);
-                add_scaled(
-                    &mut scores,
-                    reading.weight,
-                    &expected.reading(reading.level, &[0.0; LANES], ROUGH_SHARPNESS),
-                );
-                add_scaled(&mut scores, -reading.weight, &elsewhere);
-                add_scaled(&mut scores, -reading.vote, &expected.silence());
-                self.met[slot].1 = scores;
+        let (mut spots, mut beliefs) = (Vec::with_capacity(64), Vec::with_capacity(64));
+        for (&(tile, _), chances) in self.tiles.iter().zip(chances.chunks(LANES)) {
+            self.slots[tile] = NOT_MET;
+            for (lane, &chance) in chances.iter().enumerate().filter(|node| *node.1 >= least) {
+                spots.push((self.map.tiles[tile].xy[lane], chance));
+                beliefs.push((self.map.tiles[tile].points[lane], chance));
             }
         }
-        if self.met.is_empty() {
-            self.met.extend(self.silences.iter().copied().enumerate());
-            self.cells.resize(self.met.len() * count, &Cell::UNHEARD);
+        let position = geometric_median(&spots, AVERAGED_SPACINGS * self.map.spacing);
+        Answer { position: Some(position), ..Answer::from_weights(beliefs) }
+    }
+
+    /// Scores every tile that shares an access point with the scan.
+    #[inline(always)]
+    fn score_roughly(&mut self) {
+        self.tiles.clear();
+        for reading in &self.evidence.readings {
+            for (tile, cell) in self.map.column(reading.column) {
+                if self.slots[tile] == NOT_MET {
+                    self.slots[tile] = self.tiles.len() as u32;
+                    self.tiles.push((tile, self.silences[tile]));
+                }
+                let scores = &mut self.tiles[self.slots[tile] as usize].1;
+                add_scaled(scores, reading.weight, &cell.rough_gain(reading.level));
+            }
+        }
+        if self.tiles.is_empty() {
+            self.tiles.extend(self.silences.iter().copied().enumerate());
         }
     }
 
-    /// The indices in `met` of the tiles that deserve a close look.
+    /// Keeps the tiles that deserve a close look.
     #[inline(always)]
-    fn shortlist(&self, coolness: f32) -> Vec<usize> {
-        let mut ranked = Vec::with_capacity(self.met.len());
-        for (slot, (_, scores)) in self.met.iter().enumerate() {
-            ranked.push((coolness * simd::max(scores), slot));
+    fn shortlist(&mut self) {
+        let (mut ranked, mut best) = (Vec::with_capacity(self.tiles.len()), f32::MIN);
+        for (tile, scores) in &self.tiles {
+            self.slots[*tile] = NOT_MET;
+            let score = self.evidence.credence * simd::max(scores);
+            if score >= best - MARGIN {
+                ranked.push((score, *tile));
+                best = best.max(score);
+            }
         }
-        let best = ranked.iter().fold(f32::MIN, |best, tile| best.max(tile.0));
         ranked.retain(|tile| tile.0 >= best - MARGIN);
-        let most = (CELL_BUDGET / self.readings.len().max(1)).max(LEAST_TILES);
+        let most = (CELL_BUDGET / self.evidence.readings.len().max(1)).max(LEAST_TILES);
         if ranked.len() > most {
             ranked.select_nth_unstable_by(most, |a, b| b.0.total_cmp(&a.0));
         }
-        ranked.iter().take(most).map(|tile| tile.1).collect()
+        self.tiles.clear();
+        for &(_, tile) in ranked.iter().take(most) {
+            self.slots[tile] = self.tiles.len() as u32;
+            self.tiles.push((tile, self.silences[tile]));
+        }
     }
 
-    /// The log-likelihood of the scan at each node of a tile, with the offset that suits that node.
+    /// The log-probability of each node of those tiles, but for a constant.
     #[inline(always)]
-    fn log_likelihoods(&mut self, slot: usize) -> Lanes {
-        let count = self.readings.len();
-        self.expected.clear();
-        for cell in &self.cells[slot * count..][..count] {
-            self.expected.push(cell.expected());
-        }
-        let stiffness = OFFSET_PRIOR / self.map.device_offset.max(0.01).powi(2);
-        let mut offsets = [0.0; LANES];
-        for sharpness in [ROUGH_SHARPNESS, 1.0] {
-            let (mut pulls, mut totals) = ([0.0; LANES], [stiffness; LANES]);
-            for (reading, expected) in self.readings.iter().zip(&self.expected) {
-                let (excesses, weights) = expected.excess(reading.level, &offsets, sharpness);
-                for lane in 0..LANES {
-                    pulls[lane] += reading.weight * weights[lane] * excesses[lane];
-                    totals[lane] += reading.weight * weights[lane];
+    fn score_closely(&self) -> Vec<f32> {
+        let count = self.evidence.readings.len();
+        let mut cells = vec![&self.stray; self.tiles.len() * count];
+        for (index, reading) in self.evidence.readings.iter().enumerate() {
+            for (tile, cell) in self.map.column(reading.column) {
+                if self.slots[tile] != NOT_MET {
+                    cells[self.slots[tile] as usize * count + index] = cell;
                 }
             }
-            offsets = std::array::from_fn(|lane| pulls[lane] / totals[lane]);
         }
-        let mut scores = self.silences[self.met[slot].0];
-        add_scaled(&mut scores, -0.5 * stiffness, &offsets.map(|offset| offset * offset));
-        for (reading, expected) in self.readings.iter().zip(&self.expected) {
-            add_scaled(
-                &mut scores,
-                reading.weight,
-                &expected.reading(reading.level, &offsets, 1.0),
-            );
-            add_scaled(&mut scores, -reading.vote, &expected.silence());
+        let mut all = Vec::with_capacity(self.tiles.len() * LANES);
+        for (slot, (tile, silence)) in self.tiles.iter().enumerate() {
+            let gain = self.evidence.gain(&cells[slot * count..][..count], self.map.device_offset);
+            let mut scores = self.map.tiles[*tile].priors;
+            add_scaled(&mut scores, self.evidence.credence, silence);
+            add_scaled(&mut scores, self.evidence.credence, &gain);
+            all.extend(scores);
         }
-        scores
+        all
     }
 }

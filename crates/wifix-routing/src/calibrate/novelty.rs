@@ -1,32 +1,44 @@
 //! How unlike the survey a scan is.
 
 use serde::{Deserialize, Serialize};
-use wifix_core::{Dataset, Features, Metric, NeighbourIndex, Result};
+use wifix_core::{Dataset, Features, Metric, NeighbourIndex, Result, simd};
 
-const NOVELTY_POWER: f32 = 2.0;
-const NOVELTY_BELOW: f32 = 1.0;
+/// A reading this many dB below the survey's faint ones counts as not heard.
+const BELOW_FAINT: f32 = 4.0;
+
+/// What a scan's readings alone say about how well it can be placed.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Impression {
+    /// The distance to the nearest point's mean scan: 0 if they are equal, 1 if they share nothing.
+    pub novelty: f32,
+    /// The square of the strongest reading's dB above silence.
+    pub loudness: f32,
+    pub readings: usize,
+}
 
 /// The mean scan of each surveyed point.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Novelty {
+pub(super) struct Familiar {
     /// The dBm that counts as not heard.
     silence: f32,
     index: NeighbourIndex,
 }
 
-impl Novelty {
+impl Familiar {
     pub fn learn(data: &Dataset) -> Result<Self> {
-        let silence =
-            data.features().values().iter().copied().fold(f32::MAX, f32::min) - NOVELTY_BELOW;
+        let silence = data.faint_reading() - BELOW_FAINT;
         let means = data.classes().means(&levels(data.features(), silence));
         Ok(Self { silence, index: NeighbourIndex::new(means, Metric::Sorensen)? })
     }
 
-    /// The distance from each scan to the nearest point: 0 if they are equal, 1 if they share nothing.
-    pub fn of(&self, scans: &Features) -> Vec<f32> {
+    pub fn impressions(&self, scans: &Features) -> Vec<Impression> {
         let mut searcher = self.index.searcher(scans.unavailable());
-        let nearest = |scan| searcher.nearest(scan, 1).first().map_or(1.0, |near| near.distance);
-        levels(scans, self.silence).rows().map(nearest).collect()
+        let impression = |scan| Impression {
+            novelty: searcher.nearest(scan, 1).first().map_or(1.0, |near| near.distance),
+            loudness: simd::max(scan.values).max(0.0),
+            readings: scan.values.len(),
+        };
+        levels(scans, self.silence).rows().map(impression).collect()
     }
 
     pub fn width(&self) -> usize {
@@ -40,5 +52,5 @@ impl Novelty {
 
 /// Weak readings come and go, so they count for little.
 fn levels(readings: &Features, silence: f32) -> Features {
-    readings.map(|_, dbm| (dbm - silence).clamp(0.0, 200.0).powf(NOVELTY_POWER))
+    readings.map(|_, dbm| (dbm - silence).clamp(0.0, 200.0).powi(2))
 }

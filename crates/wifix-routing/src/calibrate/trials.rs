@@ -13,7 +13,7 @@ pub(super) const FOLDS: usize = 5;
 const MOST_SCANS: usize = 1000;
 const LEAST_SCANS: usize = 100;
 /// Points that were first surveyed within this many seconds are held out together.
-const STRETCH_SECONDS: f32 = 20.0;
+const STRETCH_SECONDS: f32 = 30.0;
 const STRETCH_POINTS: usize = 8;
 /// With fewer points than this, none is held out whole.
 const LEAST_POINTS: usize = 4;
@@ -21,7 +21,7 @@ const LEAST_POINTS: usize = 4;
 const OFFSET_DB: f32 = 3.0;
 const NOISE_DB: f32 = 2.0;
 /// A scan loses up to this share of its readings.
-const MOST_LOST: f32 = 0.15;
+const MOST_LOST: f32 = 0.25;
 
 pub(super) fn draw(data: &Dataset, count: usize, run: &Run) -> Result<Vec<Trial>> {
     let mut rng = run.rng();

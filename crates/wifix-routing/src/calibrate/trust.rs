@@ -2,116 +2,133 @@
 
 use serde::{Deserialize, Serialize};
 use wifix_core::stats::quantile;
-use wifix_core::{Certainty, Decision, Row};
+use wifix_core::store::packed;
+use wifix_core::{Answer, Certainty, Decision, Points};
 
+use super::novelty::Impression;
 use super::regression::{Clues, Linear};
+use super::{Outcome, difficulty};
 
-/// The share of scans that the radius should hold.
+/// The share of new scans that the radius should hold.
 const COVERAGE: f32 = 0.95;
-/// A scan is unknown if it is more novel than this share of the held-out scans.
-const FAMILIAR_SHARE: f32 = 0.99;
-/// The limit on novelty stays within these, however alike or unlike the survey's scans are.
-const LEAST_LIMIT: f32 = 0.55;
-const MOST_LIMIT: f32 = 0.9;
+/// It holds a little more of the held-out scans, since it was fitted to those.
+const HELD_OUT_COVERAGE: f32 = 0.96;
 /// The least radius, against the spacing of the points: scans are taken between them too.
 const LEAST_RADIUS: f32 = 0.5;
-const RADIUS_CAUTION: f32 = 3.0;
-
-/// What can be known about an answer without the truth.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Signs {
-    spread: f32,
-    probability: f32,
-    novelty: f32,
-    readings: usize,
-}
-
-impl Signs {
-    pub fn new(decision: &Decision, novelty: f32, scan: Row<'_>) -> Self {
-        let Decision { spread, probability, .. } = *decision;
-        Self { spread, probability, novelty, readings: scan.values.len() }
-    }
-
-    /// `unit` is a length that is small for the site.
-    fn clues(&self, unit: f32) -> Clues {
-        let log_odds = ((self.probability + 0.002) / (1.002 - self.probability)).ln();
-        [(1.0 + self.spread / unit).ln(), log_odds, self.novelty, (1.0 + self.readings as f32).ln()]
-    }
-}
-
-/// How the answer to a held-out scan turned out.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Outcome {
-    pub signs: Signs,
-    pub error: f32,
-    pub is_area_right: bool,
-}
+/// A scan is unknown if it is more novel than this share of the held-out scans.
+const FAMILIAR_SHARE: f32 = 0.98;
+/// That limit stays within these, however alike or unlike the survey's scans are.
+const LEAST_LIMIT: f32 = 0.64;
+const MOST_LIMIT: f32 = 0.9;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Trust {
     /// The least radius, and the unit of the others. `None` if the points have no distances.
     unit: Option<f32>,
+    #[serde(with = "packed")]
+    difficulties: Vec<f32>,
     /// The log of the radius.
     radius: Linear,
     /// The log-odds that the area is right.
     area: Linear,
-    /// Of the answers with the right area, the share within the radius.
-    within: f32,
     novelty_limit: f32,
 }
 
 impl Trust {
-    /// `spacing` is the usual distance between neighbouring points, where there is one.
-    pub fn learn(outcomes: &[Outcome], spacing: Option<f32>) -> Self {
-        let unit = spacing.map(|spacing| LEAST_RADIUS * spacing);
-        let length = unit.unwrap_or(1.0);
-        let clues: Vec<Clues> =
-            outcomes.iter().map(|outcome| outcome.signs.clues(length)).collect();
-        let sizes: Vec<f32> =
-            outcomes.iter().map(|outcome| (outcome.error / length).max(0.5).ln()).collect();
-
-        // The slope of the quantile loss.
-        let mut radius = Linear::fit(&clues, 1.0, RADIUS_CAUTION, |row, size| {
-            f32::from(size >= sizes[row]) - COVERAGE
-        });
-        let excesses = || sizes.iter().zip(&clues).map(|(size, clues)| size - radius.at(clues));
-        radius.intercept += quantile(excesses(), COVERAGE.into()).unwrap_or(0.0);
-
-        // A few trials that all went right do not prove certainty.
-        let doubt = 1.0 / (outcomes.len() as f32 + 2.0);
-        let area = Linear::fit(&clues, 2.0, 0.5, |row, log_odds| {
-            logistic(log_odds) - if outcomes[row].is_area_right { 1.0 - doubt } else { doubt }
-        });
-
-        let right = || (0..outcomes.len()).filter(|&row| outcomes[row].is_area_right);
-        let held = right().filter(|&row| sizes[row] <= radius.at(&clues[row]).max(0.0)).count();
-        let novelties = outcomes.iter().map(|outcome| outcome.signs.novelty);
+    /// Learns from the outcomes of each trial.
+    pub fn learn(trials: &[Vec<Outcome<'_>>], points: &Points) -> Self {
+        let outcomes = || trials.iter().flatten();
+        let spacing = points.spacing(&Vec::from_iter(0..points.len() as u32), 1);
+        // Points that are each alone on their level have no spacing.
+        let unit = points.has_coordinates().then(|| LEAST_RADIUS * spacing.unwrap_or(2.0));
+        let novelties = outcomes().map(|outcome| outcome.impression.novelty);
         let novelty_limit = quantile(novelties, FAMILIAR_SHARE.into()).unwrap_or(1.0);
         Self {
             unit,
-            within: (held as f32 + COVERAGE) / (right().count() as f32 + 1.0),
-            radius,
-            area,
+            difficulties: difficulty::by_point(outcomes(), points),
+            radius: unit.map(|unit| fit_radius(trials, points, unit)).unwrap_or_default(),
+            area: fit_area(outcomes()),
             novelty_limit: novelty_limit.clamp(LEAST_LIMIT, MOST_LIMIT),
         }
     }
 
-    pub fn certainty(&self, signs: &Signs) -> Certainty {
-        let clues = signs.clues(self.unit.unwrap_or(1.0));
+    pub fn certainty(
+        &self,
+        answer: &Answer,
+        decision: &Decision,
+        impression: &Impression,
+    ) -> Certainty {
+        let radius = self.unit.map(|unit| {
+            let difficulty = difficulty::of(answer, &self.difficulties);
+            let clues = radius_clues(decision.spread / unit, difficulty, impression);
+            unit * self.radius.at(&clues).clamp(0.0, 20.0).exp()
+        });
+        let area_chance = logistic(self.area.at(&area_clues(decision, impression)));
         Certainty {
-            confidence: self.within * logistic(self.area.at(&clues)),
-            radius: self.unit.map(|unit| unit * self.radius.at(&clues).clamp(0.0, 20.0).exp()),
-            unknown: signs.novelty > self.novelty_limit,
+            confidence: area_chance * radius.map_or(1.0, |_| COVERAGE),
+            radius,
+            unknown: impression.novelty > self.novelty_limit,
         }
     }
 
-    pub fn is_sound(&self) -> bool {
-        let shares = [self.within, self.novelty_limit];
+    pub fn is_sound(&self, points: usize) -> bool {
         self.radius.is_sound()
             && self.area.is_sound()
             && self.unit.is_none_or(|unit| unit.is_finite() && unit > 0.0)
-            && shares.iter().all(|share| (0.0..=1.0).contains(share))
+            && self.difficulties.len() == points
+            && self.difficulties.iter().all(|difficulty| difficulty.is_finite())
+            && self.novelty_limit.is_finite()
     }
+}
+
+fn radius_clues(spread: f32, difficulty: f32, impression: &Impression) -> Clues {
+    let Impression { novelty, loudness, readings } = *impression;
+    [spread.ln_1p(), difficulty, novelty, (loudness + 10.0).ln(), (readings as f32).ln_1p()]
+}
+
+fn area_clues(decision: &Decision, impression: &Impression) -> Clues {
+    let log_odds = ((decision.probability + 0.002) / (1.002 - decision.probability)).ln();
+    let mut clues = radius_clues(0.0, 0.0, impression);
+    clues[0] = log_odds;
+    clues
+}
+
+/// Fits the expected error, which every scan informs, and scales it up to hold most of them.
+fn fit_radius(trials: &[Vec<Outcome<'_>>], points: &Points, unit: f32) -> Linear {
+    let (mut clues, mut sizes) = (Vec::new(), Vec::new());
+    for (number, outcomes) in trials.iter().enumerate() {
+        // A new scan has had no part in the difficulties, so neither may these.
+        let others = trials[..number].iter().chain(&trials[number + 1..]).flatten();
+        let difficulties = difficulty::by_point(others, points);
+        for outcome in outcomes {
+            let difficulty = difficulty::of(outcome.answer, &difficulties);
+            clues.push(radius_clues(
+                outcome.decision.spread / unit,
+                difficulty,
+                &outcome.impression,
+            ));
+            sizes.push((outcome.error / unit).max(0.5).ln());
+        }
+    }
+    // A gamma regression, in which a wild error has a bounded pull.
+    let mut line =
+        Linear::fit(&clues, 0.3, 50.0, |row, size| 1.0 - (sizes[row] - size).min(2.0).exp());
+    let excesses = sizes.iter().zip(&clues).map(|(size, clues)| size - line.at(clues));
+    line.intercept += quantile(excesses, HELD_OUT_COVERAGE.into()).unwrap_or(0.0);
+    line
+}
+
+/// A logistic regression.
+fn fit_area<'a>(outcomes: impl Iterator<Item = &'a Outcome<'a>>) -> Linear {
+    let example = |outcome: &Outcome<'_>| {
+        Some((area_clues(&outcome.decision, &outcome.impression), outcome.is_area_right?))
+    };
+    let (clues, are_right): (Vec<Clues>, Vec<bool>) = outcomes.filter_map(example).unzip();
+    // Trials that all went right do not prove certainty.
+    let doubt = 1.0 / (clues.len() as f32 + 2.0);
+    Linear::fit(&clues, 2.0, 0.5, |row, log_odds| {
+        logistic(log_odds) - if are_right[row] { 1.0 - doubt } else { doubt }
+    })
 }
 
 fn logistic(log_odds: f32) -> f32 {
