@@ -104,11 +104,9 @@ pub(crate) fn is_bssid(name: &str) -> bool {
 pub(crate) fn find_bssid(text: &str) -> Option<&str> {
     let bytes = text.as_bytes();
     let is_whole = |start: usize| {
-        let continues = |colon: Option<&u8>, digit: Option<&u8>| {
-            colon == Some(&b':') && digit.is_some_and(u8::is_ascii_hexdigit)
-        };
-        !continues(bytes.get(start + 17), bytes.get(start + 18))
-            && !(start >= 3 && is_colon_bssid(&bytes[start - 3..start + 14]))
+        let goes_on = matches!(bytes[start + 17..], [b':', digit, ..] if digit.is_ascii_hexdigit());
+        let began_earlier = start >= 3 && is_colon_bssid(&bytes[start - 3..start + 14]);
+        !goes_on && !began_earlier
     };
     let mut windows = bytes.windows(17).enumerate();
     let (start, _) = windows.find(|&(start, window)| is_colon_bssid(window) && is_whole(start))?;

@@ -79,7 +79,8 @@ const NAMES: [(Role, &str); 16] = [
     (
         Role::AccessPoint,
         "ap bssid mac macaddress macaddr apid apmac apname accesspoint accesspointid wap wapid \
-         beacon beaconid gateway gatewayid address anchor anchorid",
+         beacon beaconid gateway gatewayid address \
+         router routerid anchor anchorid transmitter",
     ),
     (Role::Network, "ssid essid network networkname"),
     (Role::Signal, "signal rssi rss dbm signalstrength signallevel strength rssivalue power"),

@@ -10,9 +10,9 @@ use crate::{Error, Format, Result, limits};
 
 /// The tool that alone prints such a line.
 pub(crate) fn recognise(line: &str) -> Option<Format> {
-    let tools: [(_, fn(&str) -> bool); 3] =
-        [(Format::Iw, iw::prints), (Format::Netsh, netsh::prints), (Format::Nmcli, nmcli::prints)];
-    tools.into_iter().find_map(|(format, prints)| prints(line).then_some(format))
+    (iw::prints(line).then_some(Format::Iw))
+        .or_else(|| netsh::prints(line).then_some(Format::Netsh))
+        .or_else(|| nmcli::prints(line).then_some(Format::Nmcli))
 }
 
 pub(crate) fn read(format: Format, text: Text, sink: &mut Sink) -> Result<()> {

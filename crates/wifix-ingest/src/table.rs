@@ -6,6 +6,7 @@ mod label_columns;
 mod label_file;
 mod layout;
 mod long;
+mod paired;
 mod signals;
 mod split;
 mod unheard;
@@ -31,18 +32,26 @@ pub(crate) fn read(mut text: Text, sink: &mut Sink) -> Result<Format> {
     let roles = columns::of_scans(&head, &sample, options, &mut notes)?;
     let layout = Layout::new(head, roles, &sample, options, &mut notes)?;
     columns::check_all_named(options, &layout, &label_files)?;
+    let (names, signals) = (layout.columns(Role::AccessPoint), layout.columns(Role::Signal));
+    if names.clone().next().is_some() && names.count() != signals.count() {
+        return Err(Error::invalid(
+            "each column of access points needs one column of strengths; name them \
+             with --column ap=NAME --column signal=NAME",
+        ));
+    }
     let unheard = unheard::Unheard::new(&layout, &sample, options);
     drop(sample);
     text.put_back(block);
     sink.notes.merge(notes);
+    sink.notes.unheard = sink.notes.unheard.or(unheard.marker);
 
-    let format = if layout.column(Role::AccessPoint).is_some() {
-        long::read(text, &layout, unheard, &mut label_files, sink)?;
-        Format::LongTable
-    } else {
-        wide::read(text, &layout, unheard, &mut label_files, sink)?;
-        Format::WideTable
+    let name_columns = layout.columns(Role::AccessPoint).count();
+    let read_rows = match name_columns {
+        0 => wide::read,
+        1 => long::read,
+        _ => paired::read,
     };
+    read_rows(text, &layout, unheard, &mut label_files, sink)?;
     label_files.finish(&mut sink.notes)?;
-    Ok(format)
+    Ok(if name_columns == 1 { Format::LongTable } else { Format::WideTable })
 }

@@ -31,7 +31,7 @@ pub(super) fn of_scans(
             || matches!(role, Role::Scan | Role::AccessPoint | Role::Signal | Role::Ignore)
     };
     let mut roles = Roles::given(head, sample, options, is_ours);
-    let is_long = roles.find_long_columns();
+    let is_long = roles.find_paired_columns() || roles.find_long_columns();
     roles.find_labels(options, notes)?;
     if !is_long {
         roles.find_signals(notes)?;

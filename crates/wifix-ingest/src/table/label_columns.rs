@@ -89,7 +89,8 @@ impl Roles<'_> {
         let is_like_uji =
             self.names.iter().any(|name| name.is("spaceid") || name.is("relativeposition"));
         // A hundredth of a degree is a kilometre.
-        let is_too_coarse = decimals <= 2 && (is_like_uji || self.sample.0.len() >= 100);
+        let is_too_coarse = decimals == 0 && span > 0.0
+            || decimals <= 2 && (is_like_uji || self.sample.0.len() >= 100);
 
         let names = axes.map(|column| quoted(&self.head.names[column])).join(" and ");
         let [first, second] = axes.map(|column| column + 1);

@@ -65,7 +65,7 @@ pub(super) fn read(
     for (readings, labels) in scans.readings.into_iter().zip(scans.labels) {
         survey.push_numbered(readings, labels);
     }
-    sink.notes.unheard = sink.notes.unheard.or(unheard.marker);
+
     sink.notes.omit(Omission::Repeated, heard - count_readings(&survey));
     sink.push_block(survey)
 }

@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::columns::Roles;
 use super::head::Sample;
 use crate::cell::{self, find_bssid, is_bssid};
+use crate::error::quoted;
 use crate::notes::listed;
 use crate::{Error, Notes, ReadOptions, Result, Role};
 
@@ -90,7 +91,18 @@ impl Roles<'_> {
                  (--column ignore=NAME leaves one out)"
             ));
         }
-        signals.into_iter().for_each(|column| self.roles[column] = Some(Role::Signal));
+        signals.iter().for_each(|&column| self.roles[column] = Some(Role::Signal));
+        if let ([only], [_, ..]) = (&signals[..], &self.open()[..])
+            && self.names[*only].role().is_some_and(|(role, _)| role == Role::Signal)
+            && !is_known(*only)
+        {
+            return Err(Error::invalid(format!(
+                "{} is the only column of strengths; name the column that says whose they are \
+                 with --column ap=NAME, or confirm that there is none with --column signal={}",
+                quoted(&head.names[*only]),
+                only + 1
+            )));
+        }
         self.column(Role::Signal).map(drop).ok_or_else(|| {
             Error::invalid(format!(
                 "no column holds strengths in dBm, such as -58 (for percentages or numbers with no \

@@ -12,7 +12,7 @@ use crate::{columns, gzip, utf16};
 
 const LABELS: &str =
     "id,x,y,z,date,time\n1,1.5,2,3.7,31/01/2024,9:30:00.5 PM\n2,3,4,0,1 Feb 2024,10:00\n";
-const SAMPLES: [&str; 15] = [
+const SAMPLES: [&str; 16] = [
     IW,
     NETSH,
     NMCLI,
@@ -22,6 +22,7 @@ const SAMPLES: [&str; 15] = [
     "id,x,y,floor,ap1,ap2,cafe\n1,1.5,2,1,-50,100,-70.5\n2,3,4,-1,100,-60,\n",
     "Title;;\r\nRoom;Time;wifi-0c:11:22:33:44:0a\r\n\"a;\"\"b\";2024-01-31-093000;-50,5\r\n",
     "lon\tlat\tspaceid\tWAP1\n-7000\t4800000\t3\t-50\n4.40001\t51.2\t3\t62%\n",
+    "room,bssid1,rssi1,bssid2,rssi2\na,0c1122334401,-50,0c1122334402,-60\nb,0c1122334402,-50,,\n",
     "-64 -56 1\n-40 -100 2\n",
     "id,room,ssid,bssid,rssi,time\n1,a,n,0c1122334401,-50,20240131093000\n1,a,n,p,-60,45322.3958333\n",
     "{\"readings\":{\"p\":-50,\"q\":null},\"x\":1,\"y\":2,\"time\":\"2024-01-31T09:30:00Z\"}\n{\"readings\":{}}\n",

@@ -54,6 +54,23 @@ fn a_wide_table_may_name_the_access_point_it_was_connected_to() {
 }
 
 #[test]
+fn a_column_of_access_points_under_an_unusual_name_is_asked_for() {
+    let text = "room,box,rssi\nhall,p,-40\nhall,q,-70\n";
+    refused(text, &["--column ap=NAME"]);
+    assert_eq!(
+        scans_with(text, &columns("ap=box")),
+        [in_place("hall", &[("p", -40.0), ("q", -70.0)])]
+    );
+}
+
+#[test]
+fn a_row_may_pair_each_strength_with_its_access_point() {
+    let expected = [in_place("hall", &[(A, -40.0), (B, -70.0)]), in_place("den", &[(B, -50.0)])];
+    let rows = format!("hall,{A},-40,{B},-70,,\nden,{B},-50,,,,\n");
+    assert_eq!(scans(format!("room,bssid1,rssi1,bssid2,rssi2,bssid3,rssi3\n{rows}")), expected);
+}
+
+#[test]
 fn labels_join_by_id() {
     let signals = "sample_id,ap_id,rssi\n7,1,-50\n7,2,-60\n3,1,-70\n";
     let (options, _folder) =

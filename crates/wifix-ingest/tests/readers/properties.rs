@@ -78,6 +78,13 @@ proptest! {
     }
 
     #[test]
+    fn paired_columns(heard in heard()) {
+        let header: String = (0..=heard.len()).map(|n| format!("bssid{n},rssi{n},")).collect();
+        let row = listed(&heard, |bssid, dbm| format!("{bssid},{dbm},"));
+        prop_assert_eq!(&scans(format!("{header}room\n{row},,hall\n"))[0].readings, &heard);
+    }
+
+    #[test]
     fn long_tables_in_any_order(
         (survey, order) in survey().prop_flat_map(|survey| {
             let rows = survey.iter().map(|scan| scan.readings.len()).sum();
