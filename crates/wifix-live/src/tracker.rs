@@ -7,7 +7,7 @@ use wifix_core::{
     distance,
 };
 
-use crate::track::Track;
+use crate::track::{Observation, Track};
 
 /// How much a [`Tracker`] remembers.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -82,15 +82,15 @@ impl Tracker {
         let mut fix = self.site.fix(answer)?;
         let (Some(name), Status::Located) = (&labels.device, fix.status) else { return Ok(fix) };
 
-        let alone = answer.decide(self.site.points())?;
-        let mut track = Track::start(&alone);
+        let scan = Observation { answer, decision: answer.decide(self.site.points())? };
+        let mut track = Track::start(&scan);
         if let Some(last) = self.devices.get(name)
             && let Some(seconds) = labels.time.zip(last.time).map(|(now, then)| now - then)
             && (0.0..=self.limits.idle_seconds).contains(&seconds)
         {
             track = last.track;
-            track.follow(answer, &alone, seconds as f32, self.site.points());
-            fix = steadied(fix, &alone, &track, &self.site);
+            track.follow(&scan, seconds as f32, self.site.points());
+            fix = steadied(fix, &scan.decision, &track, &self.site);
         }
         let (radius, time, seen, turn) = (fix.radius, labels.time, self.clock, self.turns);
         self.devices.insert(name.clone(), Device { track, radius, time, seen, turn });

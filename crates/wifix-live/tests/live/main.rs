@@ -1,0 +1,5 @@
+//! Health and tracks, through the public API.
+#![allow(clippy::unwrap_used)]
+
+mod health;
+mod tracks;
