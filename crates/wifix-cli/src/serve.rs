@@ -20,7 +20,7 @@ const STEPS: usize = 900;
 const STEP: Duration = Duration::from_secs(2);
 /// The demo's faulty access point is off for this many steps, then on for as many.
 const OUTAGE_STEPS: usize = 60;
-const FAULTY_ACCESS_POINT: u32 = 9;
+const FAULTY_ACCESS_POINT: u32 = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -96,6 +96,7 @@ pub fn run(args: Args) -> Result<()> {
         distrust: !args.trust_all,
         client_timeout: Duration::from_secs_f64(args.client_timeout),
         tracks: TrackLimits { devices: args.max_devices, idle_seconds: args.device_timeout },
+        title: args.model.file_stem().unwrap_or_default().to_string_lossy().into(),
         ..Settings::default()
     };
     let level = if args.log_requests { Level::DEBUG } else { Level::INFO };
@@ -104,7 +105,8 @@ pub fn run(args: Args) -> Result<()> {
 
 /// Serves the demo's model, and walks simulated devices through its site.
 pub fn demo(model: &Path, site: Simulation, access: &Access) -> Result<()> {
-    let server = access.bind(model, Settings::default())?;
+    let title = "simulated site and walkers".into();
+    let server = access.bind(model, Settings { title, ..Settings::default() })?;
     output::print(format_args!(
         "\nOpen http://{}/ to watch {WALKERS} simulated walkers. One access point is switched off, \
          and on again, every few minutes. Stop with Ctrl-C.",

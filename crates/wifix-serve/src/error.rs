@@ -64,10 +64,6 @@ impl Refusal {
         Self::new(StatusCode::BAD_REQUEST, "parseError", message)
     }
 
-    pub fn too_large(message: impl ToString) -> Self {
-        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "tooLarge", message)
-    }
-
     /// The service's own fault, so it is logged too.
     pub fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::error!(%cause, "request failed");

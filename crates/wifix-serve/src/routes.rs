@@ -1,6 +1,7 @@
 //! Every path, and what is done for every request.
 
 mod body;
+mod fields;
 mod geolocate;
 mod locate;
 mod views;

@@ -31,6 +31,8 @@ pub struct Settings {
     pub client_timeout: Duration,
     /// How many devices are tracked, and for how long.
     pub tracks: TrackLimits,
+    /// What the page calls the site.
+    pub title: String,
 }
 
 impl Default for Settings {
@@ -41,6 +43,7 @@ impl Default for Settings {
             distrust: true,
             client_timeout: Duration::from_secs(10),
             tracks: TrackLimits::default(),
+            title: String::new(),
         }
     }
 }

@@ -2,7 +2,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod commands;
+mod formats;
+mod live;
 mod refusals;
+mod serve;
 mod reports;
 
 use std::path::PathBuf;
@@ -10,11 +13,11 @@ use std::path::PathBuf;
 use assert_cmd::Command;
 
 /// An empty folder in which commands run.
-pub struct Folder(tempfile::TempDir);
+struct Folder(tempfile::TempDir);
 
 /// Two access points along a corridor, with a room at each end.
-pub const SURVEY: &str = "\
-x,y,floor,place,north,south
+const SURVEY: &str = "\
+x,y,floor,place,front,back
 0,0,1,hall,-40,-80
 0,0,1,hall,-42,-79
 5,0,1,hall,-52,-68
@@ -26,32 +29,32 @@ x,y,floor,place,north,south
 ";
 
 impl Folder {
-    pub fn new() -> Self {
+    fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
     /// With [`SURVEY`] as `survey.csv`, and the `knn` pipeline trained on it as `model`.
-    pub fn trained() -> Self {
+    fn trained() -> Self {
         let folder = Self::new();
         folder.write("survey.csv", SURVEY);
         folder.ok("train survey.csv -o model --pipeline knn");
         folder
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
+    fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
-    pub fn read(&self, name: &str) -> Vec<u8> {
+    fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
     }
 
     /// `wifix` with these arguments, which are split at spaces.
-    pub fn wifix(&self, arguments: &str) -> Command {
+    fn wifix(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_wifix"));
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
         command
@@ -59,22 +62,16 @@ impl Folder {
 
     /// The standard output of a command that must succeed.
     #[track_caller]
-    pub fn ok(&self, arguments: &str) -> String {
+    fn ok(&self, arguments: &str) -> String {
         String::from_utf8(self.wifix(arguments).assert().success().get_output().stdout.clone())
             .unwrap()
     }
 
     /// Asserts that a command exits with 2, prints no result, and says each of these things.
     #[track_caller]
-    pub fn refused(&self, arguments: &str, causes: &[&str]) {
+    fn refused(&self, arguments: &str, causes: &[&str]) {
         let output = self.wifix(arguments).assert().code(2).stdout("");
         let message = String::from_utf8_lossy(&output.get_output().stderr);
         assert!(causes.iter().all(|cause| message.contains(cause)), "{arguments}: {message}");
-    }
-}
-
-impl Default for Folder {
-    fn default() -> Self {
-        Self::new()
     }
 }

@@ -147,6 +147,7 @@ async function loadSite() {
   site = await get("v1/site");
   panels = site.coordinates ? site.levels.map((_, level) => floorMap(site, level)) : site.places.map((place) => placeList(site, place));
   byId("floors").replaceChildren(...panels.map((panel) => panel.card));
+  byId("title").textContent = site.title;
   byId("legend").hidden = !site.coordinates;
 }
 

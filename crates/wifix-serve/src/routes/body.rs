@@ -24,8 +24,13 @@ impl FromRequest<Service> for Posted {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, service: &Service) -> Result<Self, Refusal> {
-        let too_large =
-            || Refusal::too_large(format!("the body is over the limit of {MAX_BODY_BYTES} bytes"));
+        let too_large = || {
+            Refusal::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "tooLarge",
+                format!("the body is over the limit of {MAX_BODY_BYTES} bytes"),
+            )
+        };
         if request.body().size_hint().lower() > MAX_BODY_BYTES as u64 {
             return Err(too_large());
         }

@@ -4,12 +4,20 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
+use serde_json::{Value, json};
 use wifix::{Fix, FixRecord, Position, Site, Survey, ingest};
 
 use super::body::Posted;
+use super::fields::{self, Field, STRENGTH, is_strength};
 use crate::Service;
 use crate::error::Refusal;
+
+const ENTRY: [Field; 4] = [
+    ("macAddress", "a string", Value::is_string),
+    ("signalStrength", STRENGTH, is_strength),
+    ("age", "a number of milliseconds", Value::is_number),
+    ("ssid", "a string", Value::is_string),
+];
 
 pub(super) async fn geolocate(
     State(service): State<Service>,
@@ -20,7 +28,12 @@ pub(super) async fn geolocate(
 
 fn answer(service: &Service, posted: &Posted) -> Result<Response, Refusal> {
     // In this format an empty body is a request with nothing to go on.
-    let document = if posted.is_blank() { json!({}) } else { posted.json()? };
+    let mut document = if posted.is_blank() { json!({}) } else { posted.json()? };
+    let entries = document.get_mut("wifiAccessPoints").and_then(Value::as_array_mut);
+    for entry in entries.into_iter().flatten() {
+        fields::keep(entry, &ENTRY)
+            .map_err(|cause| Refusal::malformed(format!("in `wifiAccessPoints`, {cause}")))?;
+    }
     let scan = ingest::scan_from_geolocate(&document).map_err(Refusal::malformed)?;
     let model = service.model();
     if !matches!(model.locator.site().position([0.0; 2]), Some(Position::Degrees { .. })) {

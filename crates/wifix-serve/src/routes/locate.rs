@@ -9,10 +9,17 @@ use serde_json::Value;
 use wifix::{FixRecord, Scan, Survey, ingest};
 
 use super::body::Posted;
+use super::fields::{self, Field, STRENGTH, is_strength};
 use crate::error::Refusal;
 use crate::{MAX_DEVICE_CHARS, MAX_SCANS, Service};
 
 const SHAPE: &str = r#"a scan is {"readings":{"<access point>":-58}}"#;
+const TIME: &str = "seconds since 1970, or like 2025-03-03T09:00:00Z";
+const FIELDS: [Field; 3] = [
+    ("readings", "an object", Value::is_object),
+    ("device", "a name", |name| name.is_string() || name.is_number()),
+    ("time", TIME, |time| time.is_string() || time.is_number()),
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -48,7 +55,7 @@ fn scans(document: Value) -> Result<Survey, Refusal> {
         return Err(Refusal::malformed("the array holds no scans"));
     }
     if items.len() > MAX_SCANS {
-        return Err(Refusal::too_large(format!(
+        return Err(Refusal::malformed(format!(
             "{} scans are over the limit of {MAX_SCANS}",
             items.len()
         )));
@@ -59,27 +66,18 @@ fn scans(document: Value) -> Result<Survey, Refusal> {
     (1..).zip(items).map(numbered).collect()
 }
 
-/// Files are read leniently, with notes. A client sees no notes, so it is held to one shape.
 fn scan(mut item: Value) -> Result<Scan, String> {
     let readings = item["readings"].as_object().ok_or(SHAPE)?;
-    let is_strength =
-        |value: &Value| value.is_null() || value.as_f64().is_some_and(|dbm| dbm <= 0.0);
     if let Some((name, _)) = readings.iter().find(|(_, value)| !is_strength(value)) {
-        return Err(format!(
-            "a reading must be a number of dBm, 0 or below; that of {name:?} is not"
-        ));
+        return Err(format!("the reading of {name:?} must be {STRENGTH}"));
     }
-    let device = &item["device"];
-    let is_short = device.as_str().is_some_and(|name| name.chars().count() <= MAX_DEVICE_CHARS);
-    if !(is_short || device.is_null() || device.is_number()) {
-        return Err(format!("`device` must be a name of at most {MAX_DEVICE_CHARS} characters"));
-    }
-    if let Some(fields) = item.as_object_mut() {
-        fields.retain(|name, _| ["readings", "device", "time"].contains(&name.as_str()));
-    }
+    fields::keep(&mut item, &FIELDS)?;
     let scan = ingest::scan_from_json(&item).map_err(|cause| cause.to_string())?;
     if scan.labels.time.is_none() && !item["time"].is_null() {
-        return Err("`time` must be seconds since 1970, or like 2025-03-03T09:00:00Z".into());
+        return Err(format!("`time` must be {TIME}"));
+    }
+    if item["device"].as_str().is_some_and(|name| name.chars().count() > MAX_DEVICE_CHARS) {
+        return Err(format!("`device` is longer than {MAX_DEVICE_CHARS} characters"));
     }
     Ok(scan)
 }

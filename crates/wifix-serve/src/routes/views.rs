@@ -72,6 +72,7 @@ pub(super) async fn site(State(service): State<Service>) -> Json<Value> {
     }
     Json(json!({
         "model": model.version,
+        "title": service.settings().title,
         "coordinates": site.points().has_coordinates(),
         "levels": levels,
         "places": places,

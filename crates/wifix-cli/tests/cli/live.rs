@@ -1,0 +1,87 @@
+//! `wifix health` and `wifix locate --track`.
+
+use serde_json::Value;
+use wifix::sim::Simulation;
+use wifix::{Survey, ingest};
+
+use crate::Folder;
+
+pub const SILENCED: &str = "02:00:00:00:00:04";
+
+pub fn json_lines(scans: &Survey) -> String {
+    let mut text = Vec::new();
+    ingest::write_json_lines(&mut text, scans).unwrap();
+    String::from_utf8(text).unwrap()
+}
+
+pub fn parsed(lines: &str) -> Vec<Value> {
+    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// A folder whose `model` is the default pipeline, trained on this survey.
+pub fn trained_on(survey: &Survey) -> Folder {
+    let folder = Folder::new();
+    folder.write("survey.jsonl", json_lines(survey));
+    folder.ok("train survey.jsonl -o model");
+    folder
+}
+
+/// Visits by four devices, none of which hears [`SILENCED`].
+pub fn outage(site: &Simulation, count: usize) -> Survey {
+    let mut scans = site.visits(count);
+    let silenced = scans.access_point(SILENCED);
+    scans.retain_readings(|number, _| number != silenced);
+    scans
+}
+
+#[test]
+fn health_names_the_silent_access_point() {
+    let site = Simulation::home(1);
+    let folder = trained_on(&site.survey(20));
+    folder.write("scans.jsonl", json_lines(&outage(&site, 100)));
+    let report: Value =
+        serde_json::from_str(&folder.ok("health model scans.jsonl --json")).unwrap();
+    assert_eq!(report["findings"][0]["access_point"], SILENCED);
+    assert_eq!(report["findings"][0]["condition"], "silent");
+    let text = folder.ok("health model scans.jsonl");
+    assert!(
+        text.contains("5 healthy, 1 silent, 0 moved, 0 new") && text.contains(SILENCED),
+        "{text}"
+    );
+    folder.refused("health model missing.csv", &["missing.csv"]);
+}
+
+#[test]
+fn tracking_steadies_a_phone_by_a_wall_and_follows_it_next_door() {
+    let mut changes = [0; 2];
+    for site in (0..4).map(Simulation::home) {
+        let folder = trained_on(&site.survey(30));
+        let spots =
+            [site.by_a_wall(); 200].into_iter().chain([site.middle_of("bedroom").unwrap(); 3]);
+        folder.write("scans.jsonl", json_lines(&site.scans_at(spots)));
+        for (changes, option) in changes.iter_mut().zip(["", "--track"]) {
+            let fixes = parsed(
+                &folder
+                    .ok(&format!("locate model scans.jsonl --format jsonl --best-guess {option}")),
+            );
+            *changes +=
+                fixes[..200].windows(2).filter(|pair| pair[0]["place"] != pair[1]["place"]).count();
+            assert_eq!(fixes[202]["place"], "bedroom");
+        }
+    }
+    assert!(changes[0] >= 20 && changes[0] >= 5 * changes[1], "{changes:?}");
+}
+
+#[test]
+fn scans_that_cannot_be_tracked_are_located_alone_with_a_note() {
+    let folder = Folder::trained();
+    let output = folder
+        .wifix("locate model survey.csv --track")
+        .assert()
+        .success()
+        .stdout(folder.ok("locate model survey.csv"));
+    assert!(
+        String::from_utf8_lossy(&output.get_output().stderr)
+            .contains("8 scans lack a `device` or a `time`")
+    );
+}
