@@ -1,0 +1,70 @@
+//! Real test scans, with simulated faults or with part of the survey withheld.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use rand::seq::SliceRandom;
+use wifix::eval::Table;
+use wifix::{Locator, Run, Status, Survey};
+
+use super::{Measured, fusion, mean_error, percent};
+use crate::surveys::Scans;
+
+const FAULTY_SHARE: f64 = 0.3;
+const DRAWS: u64 = 3;
+
+/// The mean error with some access points silent or moved, of which no model is told.
+pub(super) fn access_points(site: &Measured) -> Result<Table> {
+    let train = |pipeline: wifix::Pipeline| pipeline.train(&site.scans.survey, &Run::default());
+    let locators = [train(fusion()?)?, train(site.peer_setting.pipeline()?)?];
+    let mut table = Table::new(["30% of access points", "Fusion", "Peer"]);
+    for (fault, are_moved) in [("Silent", false), ("Moved", true)] {
+        let tests =
+            Vec::from_iter((0..DRAWS).map(|seed| faulty(&site.scans.test, are_moved, seed)));
+        let error = |locator: &Locator| -> Result<String> {
+            let errors = tests.iter().map(|test| Ok(mean_error(&locator.evaluate(test)?)));
+            Ok(format!("{:.2}", errors.sum::<Result<f64>>()? / DRAWS as f64))
+        };
+        table.push([fault.into(), error(&locators[0])?, error(&locators[1])?]);
+    }
+    Ok(table)
+}
+
+/// The scans, with a random share of the access points silent, or else in each other's places.
+fn faulty(scans: &Survey, are_moved: bool, seed: u64) -> Survey {
+    let mut drawn = Vec::from_iter(0..scans.access_points().len() as u32);
+    let mut heard_as = Vec::from_iter(drawn.iter().copied().map(Some));
+    drawn.shuffle(&mut Run::seeded(seed).rng());
+    drawn.truncate((FAULTY_SHARE * drawn.len() as f64) as usize);
+    for (&from, &to) in drawn.iter().zip(drawn.iter().cycle().skip(1)) {
+        heard_as[from as usize] = are_moved.then_some(to);
+    }
+    let mut faulty = scans.select([]);
+    for (scan, labels) in scans.labels().iter().enumerate() {
+        let heard = |&(number, dbm): &(u32, f32)| Some((heard_as[number as usize]?, dbm));
+        faulty.push_numbered(scans.readings(scan).iter().filter_map(heard), labels.clone());
+    }
+    faulty
+}
+
+/// How the test scans of each building fare when it is left out of the survey.
+pub(super) fn unsurveyed_buildings(Scans { survey, test }: &Scans) -> Result<Table> {
+    let mut table = Table::new(["Building left out", "Its scans", "Not `located`"]);
+    let buildings =
+        BTreeSet::from_iter(survey.labels().iter().filter_map(|labels| labels.building.as_ref()));
+    for building in buildings {
+        let part = |scans: &Survey, inside: bool| {
+            let is_inside = |scan: usize| scans.labels()[scan].building.as_ref() == Some(building);
+            scans.select((0..scans.len()).filter(|&scan| is_inside(scan) == inside))
+        };
+        let fixes =
+            fusion()?.train(&part(survey, false), &Run::default())?.locate(&part(test, true))?;
+        let refused = fixes.iter().filter(|fix| fix.status != Status::Located).count();
+        table.push([
+            building.to_string(),
+            fixes.len().to_string(),
+            percent(refused as f64 / fixes.len() as f64),
+        ]);
+    }
+    Ok(table)
+}
