@@ -12,7 +12,8 @@ use crate::{input, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  nmcli -t -f BSSID,SSID,FREQ,SIGNAL dev wifi list --rescan yes | wifix record home.jsonl --place kitchen")]
+  nmcli -t -f BSSID,SSID,FREQ,SIGNAL dev wifi list --rescan yes |
+    wifix record home.jsonl --place kitchen")]
 #[command(group = clap::ArgGroup::new("location").required(true).multiple(true))]
 pub struct Args {
     /// The JSON Lines file to append to; it is made if need be

@@ -58,7 +58,8 @@ const NAMES: [(Role, &str); 16] = [
     (
         Role::Place,
         "place placename room roomname location locationname zonename zone areaname area region \
-         placeid roomid roomno roomnumber roomlabel locationid locationlabel loc zoneid areaid raum salle sala",
+         placeid roomid roomno roomnumber roomlabel locationid locationlabel loc zoneid areaid \
+         raum salle sala",
     ),
     (
         Role::Device,

@@ -113,7 +113,8 @@ proptest! {
 
         let capped = |most: f32| Scan::new(heard.iter().map(|(bssid, dbm)| (bssid, dbm.min(most))));
         let netsh = listed(&capped(-50.0).readings, |bssid, dbm| {
-            format!("SSID 1 : {network}\n  BSSID 1 : {bssid}\n    Signal : {}%\n", 2.0 * (dbm + 100.0))
+            let quality = 2.0 * (dbm + 100.0);
+            format!("SSID 1 : {network}\n  BSSID 1 : {bssid}\n    Signal : {quality}%\n")
         });
         prop_assert_eq!(scans(netsh), [capped(-50.0)]);
 
@@ -128,7 +129,8 @@ proptest! {
     #[test]
     fn other_peoples_json(heard in heard(), network in name()) {
         let list = |name: &str, strength: &str| -> Value {
-            heard.iter().map(|(bssid, dbm)| json!({name: bssid, strength: dbm, "ssid": network})).collect()
+            let entry = |(bssid, dbm)| json!({name: bssid, strength: dbm, "ssid": network});
+            heard.iter().map(entry).collect()
         };
         for document in [
             list("bssid", "rssi"),
@@ -142,7 +144,9 @@ proptest! {
 
     #[test]
     fn walks_at_a_steady_pace(heard in heard(), time in 0..=1024_u32) {
-        let wifi = listed(&heard, |bssid, dbm| format!("{time}\tTYPE_WIFI\t\t{bssid}\t{dbm}\t2412\t0\n"));
+        let wifi = listed(&heard, |bssid, dbm| {
+            format!("{time}\tTYPE_WIFI\t\t{bssid}\t{dbm}\t2412\t0\n")
+        });
         let read = scans(format!("0\tTYPE_WAYPOINT\t0\t5\n{wifi}1024\tTYPE_WAYPOINT\t1024\t5\n"));
         prop_assert_eq!(&read[0].readings, &heard);
         prop_assert_eq!(read[0].labels.position, Labels::at(time.into(), 5.0).position);
