@@ -30,10 +30,22 @@ pub struct Searcher<'a> {
 impl<'a> Searcher<'a> {
     pub(super) fn new(index: &'a NeighbourIndex, unavailable: &[u32]) -> Self {
         let mut norms = Cow::Borrowed(index.norms.as_slice());
-        for (block, values) in unavailable.iter().flat_map(|&column| index.column(column)) {
-            for (norm, &value) in norms.to_mut()[block].0.iter_mut().zip(&values.0) {
-                *norm = (*norm - index.metric.weight(value)).max(0.0);
-            }
+        if !unavailable.is_empty() {
+            // A service that distrusts access points pays for this at every request.
+            let norms = norms.to_mut();
+            vectorised(
+                #[inline(always)]
+                || {
+                    for &column in unavailable {
+                        for (block, values) in index.column(column) {
+                            let norm = &mut norms[block].0;
+                            *norm = std::array::from_fn(|lane| {
+                                (norm[lane] - index.metric.weight(values.0[lane])).max(0.0)
+                            });
+                        }
+                    }
+                },
+            );
         }
         let overlaps = Vec::with_capacity(norms.len().min(1024) + 1);
         Self { index, places: vec![0; norms.len()], norms, overlaps, found: Vec::new() }

@@ -88,17 +88,20 @@ impl Matcher {
                 shared[point as usize] += if level < usual { level } else { usual };
             }
         }
-        let mut nearest: Vec<(u32, f32)> = (0..)
-            .zip(shared.iter().zip(totals))
-            .filter(|(_, (shared, _))| **shared > 0.0)
-            .map(|(point, (shared, usual))| (point, 1.0 - 2.0 * shared / (total + usual)))
-            .collect();
-        if !nearest.iter().any(|near| near.1 <= MAX_DISTANCE) {
-            return Vec::new();
+        let (mut nearest, mut reach) = (Vec::<(u32, f32)>::with_capacity(NEIGHBOURS + 1), 1.0);
+        for (point, (shared, usual)) in shared.iter().zip(totals).enumerate() {
+            let distance = 1.0 - 2.0 * shared / (total + usual);
+            if distance < reach {
+                nearest.insert(
+                    nearest.partition_point(|near| near.1 <= distance),
+                    (point as u32, distance),
+                );
+                nearest.truncate(NEIGHBOURS);
+                reach = nearest.get(NEIGHBOURS - 1).map_or(reach, |last| last.1);
+            }
         }
-        if nearest.len() > NEIGHBOURS {
-            nearest.select_nth_unstable_by(NEIGHBOURS, |a, b| a.1.total_cmp(&b.1));
-            nearest.truncate(NEIGHBOURS);
+        if nearest.first().is_none_or(|best| best.1 > MAX_DISTANCE) {
+            return Vec::new();
         }
         let weight = |distance: f32| (distance + 0.01).powi(-SHARPNESS);
         let sum: f32 = nearest.iter().map(|near| weight(near.1)).sum();
