@@ -9,12 +9,12 @@ const DISSENT: f32 = 0.5;
 /// The weight of each scan in the running chance of the held area, and in the trailing position.
 const RECENCY: f32 = 0.3;
 /// A device this many deviations ahead of its trailing position is on the move.
-const MOVING: f32 = 1.2;
+const MOVING: f32 = 1.0;
 
-/// How far a device is expected to go in a second, in metres.
-const PACE: f32 = 2.0;
+/// How far a device may go in a second, in metres. It is generous, since lag costs more than noise.
+const PACE: f32 = 3.0;
 /// In metres a second. A track moves no faster while its scans keep within reach.
-const TOP_SPEED: f32 = 2.5;
+const TOP_SPEED: f32 = 2.9;
 /// Scans in a row that must be out of reach before the track jumps to them.
 const SCANS_TO_JUMP: u32 = 2;
 /// Scans with equal times were taken apart, by a clock that is too coarse to show it.

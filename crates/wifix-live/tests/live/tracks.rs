@@ -75,15 +75,15 @@ fn a_walker_changes_room_at_the_door() {
 #[test]
 fn one_wild_scan_moves_the_track_no_faster_than_a_walk() {
     let fixes = follow([5, 5, 80, 5, 5]);
-    assert!(fixes.windows(2).all(|pair| (east(&pair[1]) - east(&pair[0])).abs() <= 5.01));
+    assert!(fixes.windows(2).all(|pair| (east(&pair[1]) - east(&pair[0])).abs() < 6.0));
     assert_eq!(rooms(&fixes), [0; 5]);
     assert!(fixes[2].radius > Some(50.0), "the radius must admit that the scan may be right");
 }
 
 #[test]
 fn a_vehicle_is_not_left_behind() {
-    let fixes = follow([0, 25, 50, 75, 99]);
-    assert_eq!([2, 3, 4].map(|scan| east(&fixes[scan])), [50.0, 75.0, 99.0]);
+    let fixes = follow([0, 33, 66, 99, 66]);
+    assert_eq!([2, 3, 4].map(|scan| east(&fixes[scan])), [66.0, 99.0, 66.0]);
 }
 
 #[test]
