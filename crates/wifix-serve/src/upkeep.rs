@@ -1,5 +1,6 @@
 //! The work between requests: reloading the model, expiring devices and logging health.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
@@ -20,10 +21,12 @@ struct Stamp {
 }
 
 impl Stamp {
+    /// `None` if the file cannot be opened, so that it is read once it can.
     fn of(path: &Path) -> Option<Self> {
         #[cfg(unix)]
         use std::os::unix::fs::MetadataExt;
-        let file = path.metadata().ok().filter(|file| file.is_file())?;
+        let file =
+            path.metadata().ok().filter(|file| file.is_file() && File::open(path).is_ok())?;
         Some(Self {
             bytes: file.len(),
             modified: file.modified().ok(),
@@ -64,7 +67,7 @@ impl Upkeep {
         self.stamp = stamp;
         let outcome = match self.stamp {
             Some(_) => service.reload(&self.path).map_err(|cause| cause.to_string()),
-            None => Err(format!("{}: the file is gone", self.path.display())),
+            None => Err(format!("{}: the file is gone or cannot be opened", self.path.display())),
         };
         service.metrics().count_reload(outcome.is_ok());
         if let Err(cause) = outcome {
