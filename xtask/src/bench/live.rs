@@ -1,6 +1,6 @@
 //! `cargo xtask bench live`: what access point health and tracking achieve.
 
-mod health;
+pub mod health;
 mod tracks;
 
 use anyhow::Result;

@@ -2,5 +2,6 @@
 #![allow(clippy::unwrap_used)]
 
 mod fetch;
+mod health;
 mod reproduce;
 mod surveys;

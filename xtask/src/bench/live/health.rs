@@ -31,6 +31,7 @@ fn review(locator: &Locator, scans: &Survey) -> Result<Review> {
     })
 }
 
+/// A row for the unchanged scans, one for silenced access points and one for moved ones.
 pub fn measure(pipeline: &Pipeline, seed: u64) -> Result<Table> {
     let Scans { survey, test } = surveys::load("uji")?;
     let locator = pipeline.train(&survey, &Run::default())?;

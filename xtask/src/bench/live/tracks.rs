@@ -107,7 +107,7 @@ pub fn walks(pipeline: &Pipeline) -> Result<Table> {
     }
     let mut table = Table::new(["Fixes", "Scans", "Jumps faster than 3 m/s", "Mean error"]);
     for (way, name) in ["alone", "tracked"].into_iter().enumerate() {
-        let error = format!("{:.2} m", mean_error(&truth, &fixes[way])?);
+        let error = format!("{:.3} m", mean_error(&truth, &fixes[way])?);
         table.push([name.into(), truth.len().to_string(), jumps[way].to_string(), error]);
     }
     Ok(table)
