@@ -10,14 +10,20 @@ use serde::{Deserialize, Serialize};
 /// A BSSID becomes lower case with colons. Any other name is trimmed and put in lower case.
 pub fn access_point_id(name: &str) -> String {
     let name = name.trim().to_lowercase();
+    // The service spells every reading of every request, and nearly all need no more than this.
+    let is_bssid_letter = |byte: u8| byte.is_ascii_hexdigit() || b":-. ".contains(&byte);
+    let is_spelt = name.len() == 17
+        && name.bytes().enumerate().all(|(index, byte)| (byte == b':') == (index % 3 == 2));
+    if is_spelt || !name.bytes().all(is_bssid_letter) {
+        return name;
+    }
     let groups: Vec<&str> = name.split([':', '-', '.', ' ']).collect();
-    let is_hex = groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_hexdigit()));
     // Some tools drop the leading zero of an octet.
     let is_octets = groups.len() == 6 && groups.iter().all(|group| (1..=2).contains(&group.len()));
     let digits = groups.concat();
-    if is_hex && is_octets {
+    if is_octets {
         groups.iter().map(|octet| format!("{octet:0>2}")).collect::<Vec<_>>().join(":")
-    } else if is_hex && digits.len() == 12 {
+    } else if digits.len() == 12 {
         (0..6).map(|octet| &digits[2 * octet..][..2]).collect::<Vec<_>>().join(":")
     } else {
         name

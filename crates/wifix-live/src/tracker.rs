@@ -7,6 +7,7 @@ use wifix_core::{
     distance,
 };
 
+use crate::device_key;
 use crate::track::{Observation, Track};
 
 /// How much a [`Tracker`] remembers.
@@ -39,6 +40,7 @@ pub struct Sighting {
 
 #[derive(Debug)]
 struct Device {
+    name: Label,
     track: Track,
     radius: Option<f32>,
     /// By the device's own clock, which orders its scans and is trusted for nothing else.
@@ -54,7 +56,8 @@ struct Device {
 pub struct Tracker {
     site: Site,
     limits: TrackLimits,
-    devices: BTreeMap<Label, Device>,
+    /// By [`device_key`].
+    devices: BTreeMap<String, Device>,
     clock: f64,
     turns: u64,
 }
@@ -83,8 +86,9 @@ impl Tracker {
         let (Some(name), Status::Located) = (&labels.device, fix.status) else { return Ok(fix) };
 
         let scan = Observation { answer, decision: answer.decide(self.site.points())? };
+        let key = device_key(name);
         let mut track = Track::start(&scan);
-        if let Some(last) = self.devices.get(name)
+        if let Some(last) = self.devices.get(&key)
             && let Some(seconds) = labels.time.zip(last.time).map(|(now, then)| now - then)
             && (0.0..=self.limits.idle_seconds).contains(&seconds)
         {
@@ -93,7 +97,7 @@ impl Tracker {
             fix = steadied(fix, &scan.decision, &track, &self.site);
         }
         let (radius, time, seen, turn) = (fix.radius, labels.time, self.clock, self.turns);
-        self.devices.insert(name.clone(), Device { track, radius, time, seen, turn });
+        self.devices.insert(key, Device { name: name.clone(), track, radius, time, seen, turn });
         self.turns += 1;
         if self.devices.len() > self.limits.devices {
             self.forget_the_oldest();
@@ -115,13 +119,13 @@ impl Tracker {
     /// The `count` devices that were located most recently, in order of name.
     pub fn latest(&self, count: usize) -> Vec<Sighting> {
         let first_turn = self.first_turn_of_latest(count);
-        let sighting = |(name, device): (&Label, &Device)| Sighting {
-            device: name.clone(),
+        let sighting = |device: &Device| Sighting {
+            device: device.name.clone(),
             spot: device.track.spot,
             radius: device.radius,
             age: self.clock - device.seen,
         };
-        self.devices.iter().filter(|entry| entry.1.turn >= first_turn).map(sighting).collect()
+        self.devices.values().filter(|device| device.turn >= first_turn).map(sighting).collect()
     }
 
     /// An eighth go at once, so that a full tracker does not search for the oldest at every scan.

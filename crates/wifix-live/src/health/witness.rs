@@ -5,6 +5,8 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::quality::FixedState;
 use wifix_core::Label;
 
+use crate::device_key;
+
 pub(super) const GROUPS: usize = 16;
 
 /// The group that a device speaks in. It never changes, so one device is never two witnesses.
@@ -22,7 +24,7 @@ impl Witnesses {
     pub fn of(&mut self, device: Option<&Label>, sender: impl Hash) -> Witness {
         let hasher = FixedState::default();
         let identity = match device {
-            Some(name) => hasher.hash_one(name.as_str().trim().to_lowercase()),
+            Some(name) => hasher.hash_one(device_key(name)),
             None => hasher.hash_one(sender),
         };
         if self.first.len() < GROUPS && !self.first.contains(&identity) {
