@@ -128,7 +128,8 @@ def inference(parameters: list[tuple[Array, Array]], queries: Array) -> Figures:
     import onnxruntime
     from onnx import TensorProto, helper, numpy_helper
 
-    nodes, constants = [], []
+    nodes = []
+    constants: list[Any] = []
     for depth, (weights, biases) in enumerate(parameters):
         names = [f"x{depth}", f"w{depth}", f"b{depth}"]
         constants += map(numpy_helper.from_array, (weights, biases), names[1:])

@@ -42,7 +42,7 @@ pub fn check_model(learner: &dyn Learner) -> Result<(), Breach> {
         loaded.validate(size).map(|()| loaded)
     };
     check_fitted(&data, fit, |model, features| model.predict(features), reload)?;
-    check_settings(learner, |bytes| store::from_bytes::<Box<dyn Learner>>(bytes))?;
+    check_settings(learner, store::from_bytes::<Box<dyn Learner>>)?;
 
     let one_class = data.select(&Vec::from_iter(0..ROWS_PER_POINT));
     rule(matches!(fit(&one_class), Err(Error::OneClass)), "one class must give Error::OneClass")?;
@@ -70,7 +70,7 @@ pub fn check_transform(learner: &dyn TransformLearner) -> Result<(), Breach> {
         Ok(output.rows().map(|row| Vec::from_iter(row.iter())).collect())
     };
     check_fitted(&data, fit, rows, |transform| store::from_bytes(&store::to_bytes(transform)?))?;
-    check_settings(learner, |bytes| store::from_bytes::<Box<dyn TransformLearner>>(bytes))?;
+    check_settings(learner, store::from_bytes::<Box<dyn TransformLearner>>)?;
 
     let transform = fit(&data)?;
     rule(transform.validate(width + 1).is_err(), "validate must refuse another width")?;
@@ -85,7 +85,7 @@ pub fn check_segmenter(segmenter: &dyn Segmenter) -> Result<(), Breach> {
     let regions = segment(&data)?;
     rule(regions.len() == data.len(), "there must be one region for each row")?;
     rule(regions == segment(&data)?, "the same seed must give the same regions")?;
-    check_settings(segmenter, |bytes| store::from_bytes::<Box<dyn Segmenter>>(bytes))?;
+    check_settings(segmenter, store::from_bytes::<Box<dyn Segmenter>>)?;
     check_bad_training_data(&data, segment)
 }
 

@@ -13,11 +13,8 @@ fn inputs(density: f32) -> Features {
     let mut rng = Run::seeded(1).rng();
     let mut features = Features::sparse(WIDTHS[0]);
     for _ in 0..ROWS {
-        features.push(
-            (0..WIDTHS[0] as u32).filter_map(|column| {
-                (rng.random::<f32>() < density).then(|| (column, rng.random()))
-            }),
-        );
+        let cells = (0..WIDTHS[0] as u32).map(|column| (column, rng.random::<f32>() / density));
+        features.push(cells.filter(|cell| cell.1 < 1.0));
     }
     features
 }

@@ -54,6 +54,7 @@ impl Wifix {
     pub fn scaling(&self, folder: &Path) -> Result<Table> {
         let mut table = Table::new(["Site", "Command", "Time", "Peak memory"]);
         let mut measure = |site: &str, what: &str, arguments: &str, units: usize| {
+            eprintln!("{site}: {what}");
             let cost = self.run(folder, arguments)?;
             table.push([
                 site,
