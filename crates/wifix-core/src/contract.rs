@@ -33,7 +33,7 @@ fn rule(holds: bool, broken: &str) -> Result<(), Breach> {
 }
 
 /// Checks a model or a router.
-pub fn check_model(learner: &dyn Learner) -> Result<(), Breach> {
+pub fn check_model(learner: &(dyn Learner + 'static)) -> Result<(), Breach> {
     let (_, data) = accepted_sample(|shape| learner.check(shape))?;
     let size = Size { inputs: data.features().width(), points: data.points().len() };
     let fit = |data: &Dataset| learner.fit(data, &Run::seeded(SEED));
@@ -60,7 +60,7 @@ pub fn check_model(learner: &dyn Learner) -> Result<(), Breach> {
 }
 
 /// Checks a transform.
-pub fn check_transform(learner: &dyn TransformLearner) -> Result<(), Breach> {
+pub fn check_transform(learner: &(dyn TransformLearner + 'static)) -> Result<(), Breach> {
     let (form, data) = accepted_sample(|shape| learner.check(shape))?;
     let width = data.features().width();
     let fit = |data: &Dataset| learner.fit(data, &Run::seeded(SEED));
@@ -79,7 +79,7 @@ pub fn check_transform(learner: &dyn TransformLearner) -> Result<(), Breach> {
 }
 
 /// Checks a segmenter.
-pub fn check_segmenter(segmenter: &dyn Segmenter) -> Result<(), Breach> {
+pub fn check_segmenter(segmenter: &(dyn Segmenter + 'static)) -> Result<(), Breach> {
     let (_, data) = accepted_sample(|shape| segmenter.check(shape))?;
     let segment = |data: &Dataset| segmenter.segment(data.features(), &Run::seeded(SEED));
     let regions = segment(&data)?;
