@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use wifix::eval::Comparison;
 use wifix::{Pipeline, Run, Site, Split, Survey};
 
@@ -93,8 +93,17 @@ pub fn run(args: Args) -> Result<()> {
         let row = pipeline.measure(&name, &survey, &test, &progress::run(args.seed));
         row.with_context(|| format!("{name} on {}", names(&args.surveys)))
     };
-    let comparison: Comparison =
-        args.pipelines.iter().zip(&pipelines).map(measure).collect::<Result<_>>()?;
+    let mut comparison = Comparison::default();
+    let mut failures = Vec::new();
+    for measured in args.pipelines.iter().zip(&pipelines).map(measure) {
+        match measured {
+            Ok(row) => comparison.rows.push(row),
+            Err(cause) => failures.push(format!("{cause:#}")),
+        }
+    }
+    // One pipeline that fails does not cost the results of the others.
+    let failures = failures.join("\n");
+    ensure!(!comparison.rows.is_empty(), failures);
     output::print_as(&comparison, args.json)?;
     let about = format!(
         "Trained on {} scans of {}, and tested on {} others",
@@ -104,5 +113,7 @@ pub fn run(args: Args) -> Result<()> {
     );
     args.report.write("Comparison", vec![about], |page| {
         Ok(page.comparison(&comparison, &Site::learn(&survey)?.0)?)
-    })
+    })?;
+    ensure!(failures.is_empty(), failures);
+    Ok(())
 }

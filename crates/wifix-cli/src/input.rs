@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use wifix::ingest::{self, Notes, ReadOptions, Role, Scale};
 use wifix::{Locator, Survey};
 
@@ -75,11 +75,30 @@ impl Input {
         }
     }
 
+    /// Each file with its options. Several files share out the label files in order.
+    pub fn for_each<'a>(
+        &self,
+        paths: &'a [PathBuf],
+        locator: Option<&Locator>,
+    ) -> Result<Vec<(&'a Path, ReadOptions)>> {
+        let share = self.labels.len() / paths.len().max(1);
+        ensure!(
+            share * paths.len() == self.labels.len(),
+            "{}: give each of these its own --labels, in the same order",
+            names(paths)
+        );
+        let options = self.options(locator);
+        let of_file = |(number, path): (usize, &'a PathBuf)| {
+            let labels = self.labels[number * share..][..share].to_vec();
+            (path.as_path(), ReadOptions { labels, ..options.clone() })
+        };
+        Ok(paths.iter().enumerate().map(of_file).collect())
+    }
+
     /// Reads the files as one survey, and prints the notes on each.
     pub fn read(&self, paths: &[PathBuf], locator: Option<&Locator>) -> Result<Scans> {
-        let options = self.options(locator);
         let mut scans = Scans { survey: Survey::default(), unheard: None };
-        for path in paths {
+        for (path, options) in self.for_each(paths, locator)? {
             let spinner = progress::spinner(format!("reading {}", path.display()));
             let loaded = ingest::read(path, &options)?;
             drop(spinner);
@@ -97,10 +116,15 @@ impl Input {
 
 /// Prints what was learnt about a file while it was read.
 pub fn print_notes(path: &Path, notes: &Notes) {
-    notes.lines().iter().for_each(|line| output::note(format_args!("{}: {line}", path.display())));
+    let name = name(path);
+    notes.lines().iter().for_each(|line| output::note(format_args!("{name}: {line}")));
 }
 
 /// The files' names, to put before an error that is about their scans together.
 pub fn names(paths: &[PathBuf]) -> String {
-    paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
+    paths.iter().map(|path| name(path)).collect::<Vec<_>>().join(", ")
+}
+
+fn name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
 }

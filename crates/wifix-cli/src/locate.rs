@@ -72,11 +72,10 @@ impl Down {
 pub fn run(args: Args) -> Result<()> {
     let locator = Locator::load(&args.model)?;
     let down = args.down.columns(&locator)?;
-    let options = args.input.options(Some(&locator));
     let mut printer = Printer::new(args.format, args.best_guess);
     let mut tracker = Tracker::new(locator.site(), TrackLimits::default());
     let mut untracked = 0;
-    for path in &args.scans {
+    for (path, options) in args.input.for_each(&args.scans, Some(&locator))? {
         let notes = ingest::stream(path, &options, |scans| {
             if !args.track {
                 return printer.print(&locator.locate_without(&scans, &down)?);

@@ -44,11 +44,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    output::check_target(&args.survey, [])?;
+    output::check_writable(&args.survey)?;
     ensure!(!std::io::stdin().is_terminal(), "pipe a scanner's output in; see `wifix record -h`");
     let options = ReadOptions { exclude: args.exclude, ..ReadOptions::default() };
     let ingest::Loaded { survey, notes } = ingest::read(Path::new("-"), &options)?;
-    input::print_notes(Path::new("standard input"), &notes);
+    input::print_notes(Path::new("-"), &notes);
     let scan = survey.scans().next().filter(|_| survey.len() == 1).ok_or_else(|| {
         anyhow!("standard input has {} scans, and `record` takes one at a time", survey.len())
     })?;

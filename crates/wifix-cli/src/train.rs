@@ -47,6 +47,12 @@ pub fn run(args: Args) -> Result<()> {
     if silent > 0 {
         output::note(format_args!("scans left out because they hear nothing: {silent}"));
     }
+    let floorless = scans.survey.labels().iter().filter(|labels| labels.floor.is_none()).count();
+    if (1..scans.survey.len()).contains(&floorless) {
+        output::note(format_args!(
+            "scans with no floor, learnt as a level of their own such as outdoors: {floorless}"
+        ));
+    }
     let size = locator.site().size();
     output::note(format_args!(
         "{}: trained {} on {} scans at {} points with {} access points, in {:.1} s",

@@ -2,9 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::stats::quantile;
 use crate::{Position, Xy};
 
 const EARTH_RADIUS: f64 = 6_371_008.8;
+/// A stray position is this many times further out than three quarters of the scans, and this far.
+const STRAY_REACHES: f64 = 200.0;
+const STRAY_METRES: f64 = 2000.0;
 
 impl Position {
     /// The horizontal distance in metres, or `None` between metres and degrees.
@@ -63,17 +67,32 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    /// The frame at the mean of the positions, or `None` if there are none or their kinds differ.
+    /// The frame at the median of the positions, or `None` if there are none or their kinds differ.
     pub(crate) fn around(positions: &[Position]) -> Option<Self> {
         let first = *positions.first()?;
-        let mut sum = [0.0; 2];
-        for position in positions {
-            let [east, north] = position.offset_from(first)?;
-            sum = [sum[0] + east, sum[1] + north];
-        }
+        let offsets: Vec<_> =
+            positions.iter().map(|at| at.offset_from(first)).collect::<Option<_>>()?;
+        let median = |axis: usize| quantile(offsets.iter().map(|offset| offset[axis]), 0.5);
         Some(Self {
-            origin: first.moved_by(sum.map(|total| (total / positions.len() as f64).round())),
+            origin: first.moved_by([median(0)?, median(1)?].map(|metres| metres.round().into())),
         })
+    }
+
+    /// A position that is alone and absurdly far from the site, as a slip or a GPS with no fix
+    /// gives, with its distance. A second site, with points of its own, is none.
+    pub(crate) fn stray(self, positions: &[Position]) -> Option<(usize, f64)> {
+        let away = |at: &Position| at.distance(self.origin).unwrap_or(0.0);
+        let reach = f64::from(quantile(positions.iter().map(away), 0.75)?);
+        let far =
+            |at: &&Position| reach > 0.0 && away(at) > (STRAY_REACHES * reach).max(STRAY_METRES);
+        let outliers: Vec<&Position> = positions.iter().filter(far).collect();
+        let is_alone = |at: &Position| {
+            let is_near =
+                |other: &&Position| *other != at && at.distance(**other) < Some(away(at) / 10.0);
+            !outliers.iter().any(is_near)
+        };
+        let stray = positions.iter().position(|at| far(&at) && is_alone(at))?;
+        Some((stray, away(&positions[stray])))
     }
 
     pub(crate) fn project(self, position: Position) -> Option<Xy> {

@@ -219,7 +219,16 @@ fn frame_of(labels: &[Labels]) -> Result<Option<Frame>> {
         return refuse(scan, "has no valid coordinates, though other scans have them");
     }
     let mixed = || Error::Data("the survey mixes x and y with latitude and longitude".into());
-    Frame::around(&positions).map(Some).ok_or_else(mixed)
+    let frame = Frame::around(&positions).ok_or_else(mixed)?;
+    frame.stray(&positions).map_or(Ok(Some(frame)), |(scan, metres)| {
+        let kilometres = metres / 1000.0;
+        refuse(
+            scan,
+            &format!(
+                "lies alone, {kilometres:.0} km from the rest: correct or remove its position"
+            ),
+        )
+    })
 }
 
 fn heard_access_points(survey: &Survey) -> Vec<String> {

@@ -74,7 +74,8 @@ impl Split {
                 } else {
                     // A place that is held out whole could never be named.
                     let kept = |rows: &[usize]| {
-                        (rows.len() as f64 * (1.0 - share)).round().max(1.0) as usize
+                        let wanted = (rows.len() as f64 * (1.0 - share)).round() as usize;
+                        wanted.min(rows.len() - 1).max(1)
                     };
                     points.iter().flat_map(|rows| &rows[kept(rows)..]).copied().collect()
                 }

@@ -3,11 +3,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use wifix_core::{Labels, Position, Survey};
+use wifix_core::Survey;
 
-use crate::raw::{Sink, count_readings, is_labelled};
+use crate::raw::{Sink, count_readings};
+use crate::review::review_labels;
 use crate::text::{Block, Text};
-use crate::{Error, ErrorKind, Format, Notes, Omission, ReadOptions, Result, Role};
+use crate::{Error, ErrorKind, Format, Notes, Omission, ReadOptions, Result, Scale};
 use crate::{json, limits, scanner, table, walk};
 
 /// The scans of one input, and how they were read.
@@ -70,32 +71,10 @@ fn collect(options: &ReadOptions, read: impl FnOnce(&mut Sink) -> Result<()>) ->
     read(&mut sink)?;
     let mut notes = sink.notes;
     review_labels(survey.labels_mut(), &mut notes);
+    if !options.exclude.is_empty() && notes.omitted(Omission::Excluded) == 0 {
+        notes.remark("--exclude matches no reading in it");
+    }
     Ok(Loaded { survey, notes })
-}
-
-/// Deals with a survey in which only some scans are labelled in some way.
-fn review_labels(scans: &mut [Labels], notes: &mut Notes) {
-    let unlabelled = scans.iter().filter(|labels| !is_labelled(labels)).count();
-    if (1..scans.len()).contains(&unlabelled) {
-        notes.remark(format!(
-            "scans with no position or place: {unlabelled} (--skip-unlabelled leaves them out)"
-        ));
-    } else if unlabelled > 0 && notes.columns.iter().any(|(role, _)| *role == Role::Ignore) {
-        notes.remark(
-            "no column is a position or place (--column place=NAME, x=NAME or y=NAME names one)",
-        );
-    }
-    // A phone that names its rooms adds a GPS fix only when it happens to have one.
-    let is_fix = |labels: &Labels| matches!(labels.position, Some(Position::Degrees { .. }));
-    let is_named = |labels: &Labels| labels.place.is_some();
-    let fixes = scans.iter().filter(|labels| is_fix(labels)).count();
-    if notes.format == Format::Json
-        && (1..scans.len()).contains(&fixes)
-        && scans.iter().all(is_named)
-    {
-        scans.iter_mut().for_each(|labels| labels.position = None);
-        notes.remark(format!("only {fixes} scans have coordinates, so the places alone are used"));
-    }
 }
 
 fn read_path(path: &Path, sink: &mut Sink) -> Result<()> {
@@ -111,6 +90,9 @@ fn read_path(path: &Path, sink: &mut Sink) -> Result<()> {
 
 /// Reads the files in and below a folder, in the order of their names.
 fn read_folder(folder: &Path, sink: &mut Sink) -> Result<()> {
+    if !sink.options.labels.is_empty() {
+        return Err(Error::invalid("--labels is for one table, and this is a folder"));
+    }
     let mut files = Vec::new();
     list_files(folder, &mut files)?;
     files.sort();
@@ -169,6 +151,11 @@ fn read_text(mut text: Text, sink: &mut Sink) -> Result<()> {
             "it has no rows or records of Wi-Fi readings"
         })
         .into());
+    }
+    let options = sink.options;
+    let has_table_options = !options.columns.is_empty() || options.scale != Scale::Dbm;
+    if has_table_options && !matches!(format, Format::WideTable | Format::LongTable) {
+        sink.notes.remark(format!("--column and --scale are for tables, and this is {format}"));
     }
     sink.notes.format = format;
     Ok(())

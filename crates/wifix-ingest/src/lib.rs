@@ -24,6 +24,7 @@ mod notes;
 mod options;
 mod raw;
 mod record;
+mod review;
 mod role;
 mod scanner;
 mod table;

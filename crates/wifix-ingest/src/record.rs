@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use wifix_core::{Scan, Survey};
+use wifix_core::{Position, Scan, Survey};
 
 use crate::{Error, Result, json, limits, write_json_lines};
 
@@ -41,8 +41,16 @@ fn append(path: &Path, scan: &Scan) -> Result<Recorded> {
         File::options().read(true).write(true).create(true).truncate(false).open(path)?;
     file.lock()?;
     let existing = Existing::read(&file)?;
-    if existing.last.is_some_and(|last| last.readings == scan.readings) {
-        return Ok(Recorded::Repeat);
+    if let Some(last) = &existing.last {
+        let [before, now] = [last, &scan].map(coordinates);
+        if before != now {
+            let reason =
+                format!("its scans have {before} and this one has {now}; a survey takes one kind");
+            return Err(Error::invalid(reason));
+        }
+        if last.readings == scan.readings {
+            return Ok(Recorded::Repeat);
+        }
     }
     if !existing.ends_line {
         line.insert(0, b'\n');
@@ -55,6 +63,14 @@ fn append(path: &Path, scan: &Scan) -> Result<Recorded> {
         return Err(error.into());
     }
     Ok(Recorded::Added { scans: existing.scans + 1 })
+}
+
+fn coordinates(scan: &Scan) -> &'static str {
+    match scan.labels.position {
+        Some(Position::Metres { .. }) => "x and y",
+        Some(Position::Degrees { .. }) => "latitude and longitude",
+        None => "no coordinates",
+    }
 }
 
 /// The whole lines of a survey.

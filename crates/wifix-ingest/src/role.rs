@@ -93,6 +93,9 @@ const QUALIFIERS: &str = "pos position coord coords coordinate coordinates loc l
     actual gt groundtruth truth ref reference rp label point grid map local global pose target \
     user axis utm gps current";
 
+/// Coordinates only with a qualifier, since an access point may well be called `north`.
+const BEARINGS: [(Role, &str); 2] = [(Role::X, "east"), (Role::Y, "north")];
+
 /// Names that mean a place only in a table that has no other kind of location.
 const VAGUE_PLACES: &str = "label labels class target cell cellid cid point pointid rp rpid \
     refpoint referencepoint position pos spot grid poi";
@@ -138,6 +141,7 @@ pub(crate) struct Name {
 
 impl Name {
     pub fn new(name: &str) -> Self {
+        let name = spaced(name);
         let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let mut words: Vec<_> = words.take(16).map(str::to_lowercase).collect();
         let last = words.last().filter(|_| words.len() > 1);
@@ -191,18 +195,32 @@ impl Name {
     }
 }
 
+/// The name with its camelCase words set apart. A short start, as in `dBm` or `iPhone`, stays.
+fn spaced(name: &str) -> String {
+    let (mut spaced, mut small_letters) = (String::with_capacity(name.len()), 0);
+    for letter in name.chars() {
+        if letter.is_uppercase() && small_letters >= 2 {
+            spaced.push(' ');
+        }
+        small_letters = if letter.is_lowercase() { small_letters + 1 } else { 0 };
+        spaced.push(letter);
+    }
+    spaced
+}
+
 fn role_named(key: &str) -> Option<(Role, usize)> {
     // Most columns of a wide table are numbered, and no role's name has a digit.
     if key.len() > 32 || key.contains(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    let among = |roles: &[(Role, &str)], key| {
+    let among = |roles: &[(Role, &str)], key: &str| {
         roles.iter().find_map(|&(role, names)| Some((role, rank(names, key)?)))
     };
     let qualified = || {
         let mut qualifiers = QUALIFIERS.split_ascii_whitespace().enumerate();
         qualifiers.find_map(|(order, word)| {
-            let (axis, _) = among(&NAMES[..5], key.strip_prefix(word).or(key.strip_suffix(word))?)?;
+            let rest = key.strip_prefix(word).or(key.strip_suffix(word))?;
+            let (axis, _) = among(&NAMES[..5], rest).or_else(|| among(&BEARINGS, rest))?;
             Some((axis, 10 + order))
         })
     };

@@ -67,7 +67,7 @@ impl Svm {
             "needs `c`, `gamma` and `max_rows` above 0",
         )?;
         let reason = format!(
-            "tells up to {MAX_CLASSES} classes apart, not {classes}: make it the `zone` of a `cascade`"
+            "tells up to {MAX_CLASSES} classes apart, not {classes}: give it zones in a `cascade`, or use another model"
         );
         Error::require(classes <= MAX_CLASSES, "svm", &reason)
     }

@@ -15,6 +15,7 @@ const WANTED_STEPS: usize = 32;
 const LEAST_BATCH: usize = 16;
 const MAX_LAYERS: usize = 32;
 const MAX_WIDTH: usize = 8192;
+const MAX_HIDDEN_WEIGHTS: usize = 50_000_000;
 const MAX_BATCH: usize = 65_536;
 
 /// Refuses the settings of a network stage if they are out of range.
@@ -32,6 +33,10 @@ pub fn check_settings(
         stage,
         &format!("takes up to {MAX_LAYERS} `layers`, each from 1 to {MAX_WIDTH} wide"),
     )?;
+    let weights: usize = layers.windows(2).map(|pair| pair[0] * pair[1]).sum();
+    let reason =
+        format!("takes up to {MAX_HIDDEN_WEIGHTS} weights between its `layers`, not {weights}");
+    Error::require(weights <= MAX_HIDDEN_WEIGHTS, stage, &reason)?;
     Error::require((1..=1_000_000).contains(&epochs), stage, "needs from 1 to 1,000,000 `epochs`")?;
     Error::require(
         (1..=MAX_BATCH).contains(&batch),

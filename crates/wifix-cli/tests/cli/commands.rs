@@ -106,6 +106,48 @@ fn compare_has_a_row_for_each_pipeline() {
 }
 
 #[test]
+fn compare_keeps_the_rows_of_the_pipelines_that_work() {
+    let folder = Folder::new();
+    folder.write("alike.csv", "place,ap1\nhall,-50\nhall,-50\nstudy,-50\nstudy,-50\n");
+    let result =
+        folder.wifix("compare alike.csv --pipeline svm-dnn --pipeline knn --json").assert().code(2);
+    let rows = json(&String::from_utf8_lossy(&result.get_output().stdout));
+    assert_eq!((&rows[0]["pipeline"], &rows[0]["scans"]), (&"knn".into(), &2.into()));
+}
+
+#[test]
+fn untidy_spellings_of_a_survey_train_the_same_model() {
+    let folder = Folder::trained();
+    let columns = |lines: &[&str], wanted: std::ops::Range<usize>| {
+        let lines = SURVEY.lines().take(1).chain(lines.iter().copied());
+        String::from_iter(
+            lines.map(|line| Vec::from_iter(line.split(','))[wanted.clone()].join(",") + "\n"),
+        )
+    };
+    for (name, half) in ["a", "b"].iter().zip(Vec::from_iter(SURVEY.lines().skip(1)).chunks(4)) {
+        folder.write(&format!("{name}.csv"), columns(half, 4..6));
+        folder.write(&format!("{name}-labels.csv"), columns(half, 0..4));
+    }
+    folder.write("blank.csv", SURVEY.replace("0,0,1,hall,-42", "0,0,,hall,-42"));
+    folder.write("named.csv", SURVEY.replace("x,y", "PosEast,PosNorth"));
+    folder.write("extra.csv", SURVEY.replace('\n', ",-20\n").replacen("-20", "gpsAltitude", 1));
+    for input in [
+        "a.csv b.csv --labels a-labels.csv --labels b-labels.csv",
+        "blank.csv",
+        "named.csv",
+        "extra.csv",
+    ] {
+        folder.ok(&format!("train {input} -o other --pipeline knn"));
+        assert!(folder.read("other") == folder.read("model"), "{input}");
+    }
+    folder.refused("train a.csv b.csv --labels a-labels.csv -o other", &["its own --labels"]);
+    folder.refused(
+        "train a.csv --labels a-labels.csv --labels b-labels.csv -o other",
+        &["both give"],
+    );
+}
+
+#[test]
 fn completions_know_the_subcommands() {
     assert!(Folder::new().ok("completions bash").contains("evaluate"));
 }

@@ -5,8 +5,8 @@ mod commands;
 mod formats;
 mod live;
 mod refusals;
-mod serve;
 mod reports;
+mod serve;
 
 use std::path::PathBuf;
 

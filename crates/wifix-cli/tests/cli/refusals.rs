@@ -30,6 +30,7 @@ fn a_bad_pipeline_is_named_with_its_line() {
         ("type = 'branch'\ntransform = []\nmodel.type = 'knn'\n", ["`transform`", "line 2"]),
         ("type = 'branch'\nmodel = { type = 'oracle' }\n", ["`oracle`", "line 2"]),
         ("type = 'branch'\nmodel = { type = 'knn', k = 'many' }\n", ["many", "line 2"]),
+        ("type = 'dnn'\nlayers = [8192, 8192, 8192]\n", ["`dnn`", "weights"]),
         ("type = 'branch'\nmodel = { type = 'knn' }\n", ["`knn`", "put a scaler"]),
     ];
     for (text, [cause, place]) in cases {
@@ -66,8 +67,35 @@ fn no_output_destroys_the_users_own_files() {
     let folder = Folder::trained();
     folder.refused("train survey.csv -o ./survey.csv", &["overwrite"]);
     folder.refused("train survey.csv -o nowhere/model", &["nowhere/model", "does not exist"]);
+    folder.write("later.csv", SURVEY);
+    folder.refused("train -o later.csv survey.csv", &["later.csv", "overwrite"]);
+    folder.refused("evaluate model --report later.csv survey.csv", &["later.csv", "overwrite"]);
+    assert_eq!(folder.read("later.csv"), SURVEY.as_bytes());
     folder.refused("demo --dir .", &["holds other files"]);
     assert_eq!(folder.read("survey.csv"), SURVEY.as_bytes());
+}
+
+#[test]
+fn a_lone_position_far_from_the_site_is_refused_and_a_second_site_is_not() {
+    let folder = Folder::new();
+    let site = String::from_iter((0..9).map(|step| format!("51.200{step},4.4,-{}\n", 40 + step)));
+    folder.write("no-fix.csv", format!("lat,lon,ap1\n{site}0,0,-45\n"));
+    folder.refused("train no-fix.csv -o model", &["no-fix.csv", "scan 10", "km from the rest"]);
+    folder.write("two.csv", format!("lat,lon,ap1\n{site}52.1,4.4,-80\n52.1001,4.4,-85\n"));
+    folder.ok("train two.csv -o model");
+}
+
+#[test]
+fn record_keeps_a_survey_to_one_kind_of_coordinates() {
+    let folder = Folder::new();
+    let record = |label: &str, dbm: i32| {
+        let scan = format!(r#"{{"readings":{{"a":{dbm}}}}}"#);
+        folder.wifix(&format!("record home.jsonl {label}")).write_stdin(scan).assert()
+    };
+    record("--place hall", -50).success();
+    let before = folder.read("home.jsonl");
+    record("--at 1,2", -60).code(2);
+    assert_eq!(folder.read("home.jsonl"), before);
 }
 
 #[cfg(unix)]

@@ -41,7 +41,19 @@ impl LabelFiles {
         let files = options.labels.iter().map(|path| {
             LabelFile::read(path, options, notes).map_err(|error| error.in_file(path.display()))
         });
-        Ok(Self { files: files.collect::<Result<_>>()?, scans: 0, has_ids: false })
+        let files: Vec<LabelFile> = files.collect::<Result<_>>()?;
+        let mut givers = HashMap::default();
+        for file in &files {
+            for &(_, role, _) in &file.layout.labels {
+                if let Some(other) = givers.insert(role, &file.name) {
+                    return Err(Error::invalid(format!(
+                        "{other} and {} both give the {role}",
+                        file.name
+                    )));
+                }
+            }
+        }
+        Ok(Self { files, scans: 0, has_ids: false })
     }
 
     pub fn heads(&self) -> impl Iterator<Item = &Head> {

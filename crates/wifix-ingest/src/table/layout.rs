@@ -53,7 +53,12 @@ impl Layout {
                         ));
                     }
                 }
-                (Role::X | Role::Y, _) => labels.push((column, *role, scale())),
+                (Role::X | Role::Y, _) => {
+                    if scale() != 1.0 {
+                        notes.remark(format!("{} is converted to metres", quoted(&name)));
+                    }
+                    labels.push((column, *role, scale()));
+                }
                 (
                     Role::Signal | Role::AccessPoint | Role::Network | Role::Scan | Role::Ignore,
                     _,
