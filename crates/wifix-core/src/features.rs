@@ -211,6 +211,17 @@ impl Features {
         mapped
     }
 
+    /// Levels with part of each row's loudness taken out, since that tells of the device too.
+    pub fn evened(&self) -> Self {
+        let mut evened = self.clone();
+        for ends in self.starts.windows(2) {
+            let row = &mut evened.values[ends[0] as usize..ends[1] as usize];
+            let factor = (crate::simd::sum(row) + 1.0).powf(-0.4);
+            row.iter_mut().for_each(|level| *level *= factor);
+        }
+        evened
+    }
+
     /// This batch with the columns of another, of as many rows, to its right.
     pub fn beside(&self, right: &Self) -> Self {
         let mut joined = Self::sparse(self.width + right.width);

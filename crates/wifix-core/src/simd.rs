@@ -42,7 +42,10 @@ fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 
     for vector in vectors {
         partial = std::array::from_fn(|lane| combine(partial[lane], vector[lane]));
     }
-    partial.iter().chain(rest).fold(start, |total, &value| combine(total, value))
+    // Halving keeps the last steps short too.
+    let half: [f32; 8] = std::array::from_fn(|lane| combine(partial[lane], partial[lane + 8]));
+    let quarter: [f32; 4] = std::array::from_fn(|lane| combine(half[lane], half[lane + 4]));
+    quarter.iter().chain(rest).fold(start, |total, &value| combine(total, value))
 }
 
 /// The sum, in an order that vectorises.

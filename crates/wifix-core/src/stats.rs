@@ -1,5 +1,14 @@
 //! Small statistics that several stages need.
 
+use rand::RngExt;
+
+/// A draw with mean 0 and variance 1 that is roughly normal, and far cheaper than a normal one.
+#[inline(always)]
+pub fn bell(rng: &mut crate::Rng) -> f32 {
+    let halves = rng.random::<u32>();
+    (((halves & 0xffff) + (halves >> 16)) as f32 / 65_535.0 - 1.0) * 6.0_f32.sqrt()
+}
+
 /// The value below which `share` of the values lie, interpolated as NumPy does. `None` if empty.
 pub fn quantile<T: Into<f64>>(values: impl IntoIterator<Item = T>, share: f64) -> Option<f32> {
     let mut values: Vec<f64> = values.into_iter().map(Into::into).collect();

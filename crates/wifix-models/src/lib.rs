@@ -26,6 +26,7 @@ mod imputer;
 mod knn;
 mod linear;
 mod local_ridge;
+mod network;
 mod profiles;
 mod radio_map;
 mod svm;
@@ -44,6 +45,7 @@ pub use imputer::Imputer;
 pub use knn::Knn;
 pub use linear::{Bayesian, ElasticNet, Lasso};
 pub use local_ridge::LocalRidge;
+pub use network::AugmentedNetwork;
 pub use radio_map::RadioMap;
 pub use svm::{Machine, Svm};
 pub use wifix_core::{

@@ -4,31 +4,39 @@ use serde::{Deserialize, Serialize};
 use wifix_core::simd::{self, LANES};
 use wifix_core::store::packed;
 use wifix_core::{
-    Answer, Classes, Dataset, Error, Features, Learner, Metric, Model, NeighbourIndex, Result, Row,
-    Run, Shape, Size, Xy,
+    Answer, Classes, Dataset, Error, Features, Learner, Metric, Model, Neighbour, NeighbourIndex,
+    Result, Row, Run, Shape, Size, Xy,
 };
 
-use crate::profiles::Profiles;
+use crate::profiles::{Profiles, settle};
 use crate::whiten::whiten;
 
 /// One vector holds a neighbour's likeness to each neighbour and to the scan, then its position.
 const NEIGHBOURS: usize = LANES - 3;
 /// A reading this many dB below the survey's faint ones counts as not heard.
-const BELOW_FAINT: f32 = 9.0;
+const BELOW_FAINT: f32 = 12.0;
 /// An access point counts by this power of its steadiness.
-const STEADINESS_POWER: f32 = 0.7;
+const STEADINESS_POWER: f32 = 0.4;
 /// A neighbour's weight falls with this power of its distance.
-const FALL: f32 = 9.0;
+const FALL: f32 = 8.0;
 /// The Sørensen distance over which the kernel falls by a factor of e.
 const KERNEL_WIDTH: f32 = 0.5;
-/// A place is wider than a point, so its scans are kept as up to this many means.
+/// The scans of a point are kept as up to this many means, and those of a place as more.
+const MEANS_A_POINT: usize = 2;
 const MEANS_A_PLACE: usize = 64;
+/// A level is this power of a reading's dB above silence.
+const POWER: f32 = 2.3;
+/// The neighbours that vote. Only the nearest `NEIGHBOURS` of them are regressed on.
+const VOTERS: usize = 24;
+/// A neighbour this many spacings from the vote pulls half as hard: it may be a chance match.
+const REACH: f32 = 20.0;
+/// Added to each neighbour's likeness to itself.
 const RIDGE: f32 = 0.02;
 
 /// Finds the points whose mean scans are nearest, and regresses position on those alone.
 ///
-/// Unlike an average of neighbours, this allows for neighbours that repeat each other, and can
-/// answer beyond them. Without coordinates it is a vote of the neighbours.
+/// The neighbours vote on a position, and the regression corrects it. Unlike a vote, that allows
+/// for neighbours that repeat each other, and can answer beyond them.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LocalRidge {}
@@ -50,7 +58,7 @@ impl Learner for LocalRidge {
                 .map(|share| share.powf(STEADINESS_POWER))
                 .collect(),
         };
-        let parts = if data.points().has_coordinates() { 1 } else { MEANS_A_PLACE };
+        let parts = if data.points().has_coordinates() { MEANS_A_POINT } else { MEANS_A_PLACE };
         let mut groups = Classes { points: Vec::new(), of_row: vec![0; data.len()] };
         for profile in &profiles.all {
             for rows in profile.rows.chunks(profile.rows.len().div_ceil(parts)) {
@@ -58,9 +66,10 @@ impl Learner for LocalRidge {
                 groups.points.push(profile.number);
             }
         }
-        let means = evened(&groups.means(&scale.levels(data.features())));
+        let means = groups.means(&scale.levels(data.features())).evened();
         Ok(Box::new(FittedRidge {
             scale,
+            spacing: profiles.spacing,
             index: NeighbourIndex::new(means, Metric::Sorensen)?,
             positions: groups
                 .points
@@ -83,25 +92,16 @@ struct Scale {
 impl Scale {
     fn levels(&self, readings: &Features) -> Features {
         readings.map(|column, dbm| {
-            self.weights[column as usize] * (dbm - self.silence).clamp(0.0, 200.0).powi(2)
+            self.weights[column as usize] * (dbm - self.silence).clamp(0.0, 200.0).powf(POWER)
         })
     }
-}
-
-/// Takes out half of each row's loudness, which says as much about the device as about the spot.
-fn evened(levels: &Features) -> Features {
-    let mut evened = Features::sparse(levels.width());
-    for row in levels.rows() {
-        let factor = (simd::sum(row.values) + 1.0).sqrt().recip();
-        evened.push(row.iter().map(|(column, level)| (column, level * factor)));
-    }
-    evened
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 struct FittedRidge {
     scale: Scale,
     index: NeighbourIndex,
+    spacing: f32,
     /// The point and the position of each indexed row.
     #[serde(with = "packed")]
     points: Vec<u32>,
@@ -116,22 +116,27 @@ impl Model for FittedRidge {
         let mut searcher = self.index.searcher(features.unavailable());
         let mut table = Table::new(features);
         let answer = |scan| {
-            let nearest = searcher.nearest(scan, NEIGHBOURS);
+            let nearest = searcher.nearest(scan, VOTERS);
             let least = nearest.first().map_or(0.0, |near| near.distance) + 1e-3;
-            let (mut rows, mut positions, mut beliefs) = (Vec::new(), Vec::new(), Vec::new());
-            for near in nearest {
-                let weight = simd::exp(-FALL * simd::ln((near.distance + 1e-3) / least));
-                rows.push(self.index.rows().row(near.row as usize));
-                positions.push((self.positions[near.row as usize], weight));
-                beliefs.push((self.points[near.row as usize], weight));
-            }
-            let position = simd::vectorised(
-                #[inline(always)]
-                || regress(table.kernel(&rows, scan), &positions),
-            );
-            Answer { position: Some(position), ..Answer::from_weights(beliefs) }
+            let vote = |near: &Neighbour| {
+                let weight = simd::exp(FALL * simd::ln(least / (near.distance + 1e-3)));
+                (self.points[near.row as usize], self.positions[near.row as usize], weight)
+            };
+            let voted = settle(nearest.iter().map(vote), self.spacing);
+            let row_of = |near: &Neighbour| {
+                (self.index.rows().row(near.row as usize), self.positions[near.row as usize])
+            };
+            let (rows, positions): (Vec<_>, Vec<_>) =
+                nearest.iter().take(NEIGHBOURS).map(row_of).unzip();
+            let position = voted.position.map(|centre| {
+                simd::vectorised(
+                    #[inline(always)]
+                    || regress(table.kernel(&rows, scan), &positions, centre, REACH * self.spacing),
+                )
+            });
+            Answer { position, ..voted }
         };
-        Ok(evened(&self.scale.levels(features)).rows().map(answer).collect())
+        Ok(self.scale.levels(features).evened().rows().map(answer).collect())
     }
 
     fn validate(&self, size: Size) -> Result<()> {
@@ -147,16 +152,15 @@ impl Model for FittedRidge {
 /// For each neighbour, its likeness to each neighbour and then to the scan.
 type Kernel = [[f32; LANES]; NEIGHBOURS];
 
-/// The weighted mean of the neighbours' positions, corrected by a regression on what is left.
+/// Corrects an estimate by a regression on how far each neighbour is from it.
 #[inline(always)]
-fn regress(mut system: Kernel, positions: &[(Xy, f32)]) -> Xy {
-    let total: f32 = positions.iter().map(|position| position.1).sum();
-    let mut estimate = [0.0; 2];
-    positions.iter().for_each(|(xy, weight)| simd::add_scaled(&mut estimate, weight / total, xy));
+fn regress(mut system: Kernel, positions: &[Xy], mut estimate: Xy, reach: f32) -> Xy {
     let system = &mut system[..positions.len()];
-    for (index, (row, (xy, _))) in system.iter_mut().zip(positions).enumerate() {
+    for (index, (row, &xy)) in system.iter_mut().zip(positions).enumerate() {
+        let trust = 1.0 / (1.0 + wifix_core::distance(xy, estimate) / reach);
         row[index] += RIDGE;
-        row[NEIGHBOURS + 1..].copy_from_slice(&[xy[0] - estimate[0], xy[1] - estimate[1]]);
+        row[NEIGHBOURS + 1..]
+            .copy_from_slice(&[0, 1].map(|axis| trust * (xy[axis] - estimate[axis])));
     }
     whiten(system);
     system

@@ -1,11 +1,13 @@
 //! What the survey heard at each point, for the models that work on raw readings.
 
-use wifix_core::{Dataset, Point};
+use wifix_core::{Answer, Dataset, Point, Xy, geometric_median};
 
 /// Each profile lists this many of the nearest.
 const NEIGHBOURS: usize = 24;
 /// An access point's steadiness is judged between each point and this many others.
 const STEADY_NEIGHBOURS: usize = 4;
+/// Spots within this many spacings are averaged. Those further off only pull, as in a median.
+const AVERAGED_SPACINGS: f32 = 4.5;
 
 /// One point's summary of one access point.
 #[derive(Debug, Clone, Copy)]
@@ -94,4 +96,12 @@ impl Profiles {
         }
         tallies.iter().map(|(again, once)| again / once).collect()
     }
+}
+
+/// The answer for some spots, each with the point that it stands for, its position and its weight.
+pub(crate) fn settle(spots: impl Iterator<Item = (u32, Xy, f32)>, spacing: f32) -> Answer {
+    let (beliefs, positions): (Vec<_>, Vec<_>) =
+        spots.map(|(point, xy, weight)| ((point, weight), (xy, weight))).unzip();
+    let position = geometric_median(&positions, AVERAGED_SPACINGS * spacing);
+    Answer { position: Some(position), ..Answer::from_weights(beliefs) }
 }

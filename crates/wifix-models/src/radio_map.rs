@@ -42,7 +42,7 @@ pub struct RadioMap {
 
 impl Default for RadioMap {
     fn default() -> Self {
-        Self { fill_gaps: true, weigh_access_points: true, device_offset: 4.0 }
+        Self { fill_gaps: true, weigh_access_points: true, device_offset: 3.2 }
     }
 }
 

@@ -9,11 +9,11 @@ use wifix_core::{
 };
 
 /// How steeply a branch's say in the position falls as its beliefs spread out.
-const SPREAD_POWER: f32 = 1.5;
-/// The weights that tuning tries for each branch, against 1 for the first.
-const WEIGHTS: [f32; 11] = [1.0, 0.7, 1.4, 0.5, 2.0, 0.35, 2.8, 0.25, 4.0, 0.15, 7.0];
+const SPREAD_POWER: f32 = 2.5;
+/// Tuning multiplies a weight by one of these.
+const FACTORS: [f32; 7] = [1.0, 0.6, 1.6, 0.35, 2.8, 0.2, 5.0];
 /// A weight moves by a factor of e only if that takes this share off the error.
-const RELUCTANCE: f32 = 0.002;
+const RELUCTANCE: f32 = 0.005;
 
 /// Averages the beliefs of its branches, and their positions by how sure each is of the row.
 #[derive(Debug, Serialize, Deserialize)]
@@ -21,6 +21,9 @@ const RELUCTANCE: f32 = 0.002;
 pub struct Fuse {
     /// Each answers every row.
     pub branches: Vec<Branch>,
+    /// How much each branch counts. They count alike if this is empty.
+    #[serde(default)]
+    pub weights: Vec<f32>,
     /// Whether each branch's say in the position is tuned on the scans that `calibrate` holds out.
     #[serde(default = "tuned")]
     pub tune: bool,
@@ -33,7 +36,7 @@ fn tuned() -> bool {
 impl Fuse {
     /// Fuses the branches, with tuning.
     pub fn new(branches: impl IntoIterator<Item = Branch>) -> Self {
-        Self { branches: branches.into_iter().collect(), tune: tuned() }
+        Self { branches: branches.into_iter().collect(), weights: Vec::new(), tune: tuned() }
     }
 }
 
@@ -41,6 +44,13 @@ impl Fuse {
 impl Learner for Fuse {
     fn check(&self, input: Shape) -> Result<()> {
         Error::require(!self.branches.is_empty(), "fuse", "needs at least one of `branches`")?;
+        let are_sound = self.weights.len() == self.branches.len()
+            && self.weights.iter().all(|weight| (1e-3..=1e3).contains(weight));
+        Error::require(
+            are_sound || self.weights.is_empty(),
+            "fuse",
+            "needs one of `weights` for each branch, from 0.001 to 1000",
+        )?;
         self.branches.iter().try_for_each(|branch| branch.check(input))
     }
 
@@ -59,7 +69,10 @@ impl Learner for Fuse {
         let panels: Vec<Vec<Panel<'_>>> =
             (0..trials.len()).map(panels_of).collect::<Result<_>>()?;
 
-        let mut weights = vec![1.0; fits.len()];
+        let given = |branch: usize| self.weights.get(branch).copied().unwrap_or(1.0);
+        let mut weights = Vec::from_iter(
+            (0..fits.len()).map(given).map(|weight| Weight { beliefs: weight, position: weight }),
+        );
         if self.tune {
             let truths = trials.iter().flat_map(|trial| trial.test.targets());
             let truths = truths.map(|&point| data.points()[point as usize].xy);
@@ -72,17 +85,25 @@ impl Learner for Fuse {
     }
 }
 
-/// Gives each branch after the first the weight with the least error on held-out scans.
-fn tune(weights: &mut [f32], held_out: &[(&Panel<'_>, Xy)]) {
+/// How much one branch counts.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+struct Weight {
+    beliefs: f32,
+    position: f32,
+}
+
+/// Scales the say in the position of each branch after the first, for the least held-out error.
+fn tune(weights: &mut [Weight], held_out: &[(&Panel<'_>, Xy)]) {
     for branch in 1..weights.len() {
-        let tried = WEIGHTS.map(|weight| {
-            weights[branch] = weight;
+        let given = weights[branch].position;
+        let tried = FACTORS.map(|factor| {
+            weights[branch].position = given * factor;
             let errors =
                 held_out.iter().map(|(panel, truth)| distance(panel.position(weights), *truth));
-            (errors.sum::<f32>() * (1.0 + RELUCTANCE * weight.ln().powi(2)), weight)
+            (errors.sum::<f32>() * (1.0 + RELUCTANCE * factor.ln().powi(2)), factor)
         });
-        weights[branch] =
-            tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1.0, |best| best.1);
+        let best = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+        weights[branch].position = given * best.map_or(1.0, |best| best.1);
     }
 }
 
@@ -119,18 +140,20 @@ impl<'a> Panel<'a> {
         (0..branches.clone().map(Vec::len).min().unwrap_or(0)).map(panel).collect()
     }
 
-    fn position(&self, weights: &[f32]) -> Xy {
+    fn position(&self, weights: &[Weight]) -> Xy {
         let mut totals = [0.0; 3];
         for (Opinion { xy, sureness, .. }, weight) in self.0.iter().zip(weights) {
-            add_scaled(&mut totals, weight * sureness, &[xy[0], xy[1], 1.0]);
+            add_scaled(&mut totals, weight.position * sureness, &[xy[0], xy[1], 1.0]);
         }
         [totals[0] / totals[2], totals[1] / totals[2]]
     }
 
-    fn answers(panels: &[Self], weights: &[f32]) -> Vec<Answer> {
+    fn answers(panels: &[Self], weights: &[Weight]) -> Vec<Answer> {
         let answer = |panel: &Self| Answer {
             position: Some(panel.position(weights)),
-            ..Answer::from_weights(panel.0.iter().flat_map(|opinion| opinion.beliefs).copied())
+            ..Answer::from_weights(panel.0.iter().zip(weights).flat_map(|(opinion, weight)| {
+                opinion.beliefs.iter().map(|&(point, chance)| (point, chance * weight.beliefs))
+            }))
         };
         panels.iter().map(answer).collect()
     }
@@ -139,8 +162,7 @@ impl<'a> Panel<'a> {
 #[derive(Debug, Serialize, Deserialize)]
 struct Fused {
     models: Vec<Box<dyn Model>>,
-    /// Each model's say in the position.
-    weights: Vec<f32>,
+    weights: Vec<Weight>,
     points: Points,
 }
 
@@ -155,7 +177,11 @@ impl Model for Fused {
     fn validate(&self, size: Size) -> Result<()> {
         self.points.validate(size.points)?;
         let are_weighted = self.weights.len() == self.models.len()
-            && self.weights.iter().all(|&weight| weight.is_normal() && weight > 0.0);
+            && self
+                .weights
+                .iter()
+                .flat_map(|weight| [weight.beliefs, weight.position])
+                .all(|weight| weight.is_normal() && weight > 0.0);
         Error::intact(are_weighted && !self.models.is_empty(), "fusion weights")?;
         self.models.iter().try_for_each(|model| model.validate(size))
     }

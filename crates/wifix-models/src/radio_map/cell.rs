@@ -7,7 +7,7 @@ use wifix_core::simd::{LANES, ln};
 use super::{Lanes, lanes};
 
 /// Another day and device add this to a reading's variance, in dB².
-const DRIFT_VARIANCE: f32 = 7.0;
+const DRIFT_VARIANCE: f32 = 11.0;
 /// The variance of a reading from an access point that the survey never heard nearby, in dB².
 const STRAY_VARIANCE: f32 = 150.0;
 /// The chance of hearing such an access point.
@@ -21,16 +21,18 @@ const WIDTH_DEVIATIONS: f32 = 1.64;
 /// A body or a door only ever weakens a signal, so a reading below the map counts as less far off.
 const SHORTFALL: f32 = 0.8;
 /// However wrong a reading is, it keeps this likelihood: its access point may have moved.
-const OUTLIER: f32 = 0.001;
+const OUTLIER: f32 = 0.0015;
 /// The chance of hearing a strong access point that the survey always heard.
 const STILL_HEARD: f32 = 0.71;
 /// That chance is halved at about this level.
 const FAINT_LEVEL: f32 = 3.0;
 const SILENCE_WEIGHT: f32 = 0.9;
+/// A device is fitted with a wider distribution, since its offset is still in the readings.
+const FIT_NARROWNESS: f32 = 0.3;
 /// The rough likelihood is a tent: its height at level 0, its rise with level, and its slope, by dB.
 const TENT_HEIGHT: f32 = 4.5;
 const TENT_RISE: f32 = 0.08;
-const TENT_SLOPE: f32 = 0.2;
+const TENT_SLOPE: f32 = 0.27;
 const TENT_LEAST: f32 = 0.5;
 
 /// Stored levels start this many dB below a faint reading, and rise in half dB.
@@ -99,14 +101,16 @@ impl Cell {
     }
 
     /// Roughly how much likelier a reading at `level` makes each node, as a log. Cheap.
+    ///
+    /// The device is taken to read `offset` dB high.
     #[inline(always)]
-    pub fn rough_gain(&self, level: f32) -> Lanes {
+    pub fn rough_gain(&self, level: f32, offset: f32) -> Lanes {
         let (excess, height) =
             (self.excess(level), TENT_HEIGHT + TENT_RISE * level.clamp(0.0, 40.0));
         lanes(
             #[inline(always)]
             |lane| {
-                let tent = height - TENT_SLOPE * excess[lane].abs();
+                let tent = height - TENT_SLOPE * (excess[lane] - offset).abs();
                 STEP * f32::from(self.peaks[lane])
                     * if tent > TENT_LEAST { tent } else { TENT_LEAST }
             },
@@ -126,14 +130,15 @@ impl Cell {
         )
     }
 
-    /// The weight of such a reading in a robust least-squares fit, by dB².
+    /// The weight of a reading in the fit of a device, by dB². One far from the map counts less.
     #[inline(always)]
-    pub fn precision(&self, misses: &Lanes) -> Lanes {
+    pub fn precision(&self, excess: &Lanes) -> Lanes {
         lanes(
             #[inline(always)]
             |lane| {
                 let sharpness = self.sharpness(lane).powi(2);
-                WIDTH_DEVIATIONS.powi(2) * sharpness / (1.0 + misses[lane].powi(2) * sharpness)
+                WIDTH_DEVIATIONS.powi(2) * sharpness
+                    / (1.0 + (FIT_NARROWNESS * excess[lane]).powi(2) * sharpness)
             },
         )
     }

@@ -11,10 +11,16 @@ const STRENGTH_WEIGHT: f32 = 0.02;
 const USUAL_LEVEL: f32 = 15.0;
 const LOUD_LEVEL: f32 = 50.0;
 /// Readings err together, so their log-likelihood is divided by this times the root of their number.
-const TEMPERATURE: f32 = 0.29;
+const TEMPERATURE: f32 = 0.36;
 /// A device's scale typically stretches by this much for each dB of its typical offset.
 const STRETCH_BY_OFFSET: f32 = 0.02;
-const FIT_STEPS: usize = 2;
+/// Offsets follow Student's t with this many degrees of freedom: a few devices are far out.
+const OFFSET_FREEDOM: f32 = 4.0;
+/// For each dB that a device reads low, its silence counts this much less, down to `LEAST_HEARING`.
+const DEAFNESS: f32 = 0.05;
+const LEAST_HEARING: f32 = 0.3;
+/// Holds back nodes that hear many access points, to which a keen device would else be drawn.
+const CROWDING: f32 = 0.15;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Reading {
@@ -33,60 +39,65 @@ pub(super) struct Evidence {
     /// The factor from a log-likelihood to a log-probability.
     pub credence: f32,
     mean_level: f32,
+    votes: f32,
 }
 
 impl Evidence {
     pub fn read(&mut self, map: &FittedMap, scan: Row<'_>) {
         self.readings.clear();
-        let (mut weights, mut levels) = (f32::MIN_POSITIVE, 0.0);
+        let mut sums = [f32::MIN_POSITIVE, 0.0, 0.0];
         for (column, dbm) in scan.iter() {
             let (level, vote) = ((dbm - map.faint).clamp(-50.0, 150.0), map.votes[column as usize]);
             let weight = vote * simd::exp(STRENGTH_WEIGHT * (level.min(LOUD_LEVEL) - USUAL_LEVEL));
             self.readings.push(Reading { column, level, vote, weight });
-            (weights, levels) = (weights + weight, levels + weight * level);
+            add_scaled(&mut sums, 1.0, &[weight, weight * level, vote]);
         }
+        let [weights, levels, votes] = sums;
         self.credence = 1.0 / (TEMPERATURE * (weights + 1.0).sqrt());
-        self.mean_level = levels / weights;
+        (self.mean_level, self.votes) = (levels / weights, votes);
     }
 
-    /// How much likelier the scan is than silence at each node, as a log.
+    /// The log-likelihood of the scan at each node of a tile.
     ///
-    /// `cells` has the tile's cell for each reading. Each node takes the device to be the one that
-    /// suits it best, and pays for an unusual one.
+    /// `cells` has the tile's cell for each reading, and `silence` is for hearing nothing there.
+    /// Each node takes the device to be the one that suits it best, and pays for an unusual one.
     #[inline(always)]
-    pub fn gain(&self, cells: &[&Cell], device_offset: f32) -> Lanes {
+    pub fn log_likelihood(&self, cells: &[&Cell], silence: &Lanes, device_offset: f32) -> Lanes {
         let typical = device_offset.max(0.01);
         let stiffness = [typical.powi(-2), (typical * STRETCH_BY_OFFSET).powi(-2)];
-        let mut device = Device::default();
-        for _ in 0..FIT_STEPS {
-            device = self.refit(&device, cells, stiffness);
+        let [offsets, stretches] = self.fit_device(cells, stiffness);
+        let (mut heard, mut unheard) = ([0.0; LANES], *silence);
+        for (reading, cell) in self.readings.iter().zip(cells) {
+            let mut misses = cell.excess(reading.level);
+            add_scaled(&mut misses, -1.0, &offsets);
+            add_scaled(&mut misses, self.mean_level - reading.level, &stretches);
+            add_scaled(&mut heard, reading.weight, &cell.log_likelihood(&misses));
+            add_scaled(&mut unheard, -reading.vote, &cell.silence());
         }
-        let mut gains = lanes(
+        lanes(
             #[inline(always)]
             |lane| {
-                -0.5 * (stiffness[0] * device.offsets[lane].powi(2)
-                    + stiffness[1] * device.stretches[lane].powi(2))
+                let hearing = (1.0 + DEAFNESS * offsets[lane]).clamp(LEAST_HEARING, 1.0);
+                let crowd = CROWDING * self.votes * simd::ln(2.0 - silence[lane].min(0.0));
+                let offset = stiffness[0] * offsets[lane].powi(2) / OFFSET_FREEDOM;
+                let oddness = OFFSET_FREEDOM * simd::ln(1.0 + offset)
+                    + stiffness[1] * stretches[lane].powi(2);
+                heard[lane] + hearing * unheard[lane] - crowd - 0.5 * oddness
             },
-        );
-        for (reading, cell) in self.readings.iter().zip(cells) {
-            let misses = device.misses(cell.excess(reading.level), reading.level - self.mean_level);
-            add_scaled(&mut gains, reading.weight, &cell.log_likelihood(&misses));
-            add_scaled(&mut gains, -reading.vote, &cell.silence());
-        }
-        gains
+        )
     }
 
-    /// One step of a reweighted least-squares fit, in which readings far from `device` count little.
+    /// The offset and the stretch that best fit the scan to each node, by weighted least squares.
     #[inline(always)]
-    fn refit(&self, device: &Device, cells: &[&Cell], stiffness: [f32; 2]) -> Device {
-        // The normal equations of a line, with the reading's height above the mean level as `x`.
-        let [mut ones, mut xs, mut squares] =
-            [stiffness[0], 0.0, stiffness[1]].map(|sum| [sum; LANES]);
-        let [mut ys, mut products] = [[0.0; LANES]; 2];
+    fn fit_device(&self, cells: &[&Cell], stiffness: [f32; 2]) -> [Lanes; 2] {
+        // The normal equations of a line, with a reading's height above the mean level as `x`.
+        // The offset's heavy tails halve its pull towards 0.
+        let (mut ones, mut squares) = ([0.5 * stiffness[0]; LANES], [stiffness[1]; LANES]);
+        let [mut xs, mut ys, mut products] = [[0.0; LANES]; 3];
         for (reading, cell) in self.readings.iter().zip(cells) {
-            let (x, excess, weight) =
-                (reading.level - self.mean_level, cell.excess(reading.level), reading.weight);
-            let precision = cell.precision(&device.misses(excess, x));
+            let (x, weight) = (reading.level - self.mean_level, reading.weight);
+            let excess = cell.excess(reading.level);
+            let precision = cell.precision(&excess);
             let pull = lanes(
                 #[inline(always)]
                 |lane| precision[lane] * excess[lane],
@@ -97,30 +108,12 @@ impl Evidence {
             add_scaled(&mut ys, weight, &pull);
             add_scaled(&mut products, weight * x, &pull);
         }
-        let mut device = Device::default();
+        let [mut offsets, mut stretches] = [[0.0; LANES]; 2];
         for lane in 0..LANES {
             let scale = 1.0 / (ones[lane] * squares[lane] - xs[lane] * xs[lane]);
-            device.offsets[lane] = scale * (squares[lane] * ys[lane] - xs[lane] * products[lane]);
-            device.stretches[lane] = scale * (ones[lane] * products[lane] - xs[lane] * ys[lane]);
+            offsets[lane] = scale * (squares[lane] * ys[lane] - xs[lane] * products[lane]);
+            stretches[lane] = scale * (ones[lane] * products[lane] - xs[lane] * ys[lane]);
         }
-        device
-    }
-}
-
-/// How a device's readings would differ from the survey's, if it were at each node.
-#[derive(Debug, Default)]
-struct Device {
-    offsets: Lanes,
-    stretches: Lanes,
-}
-
-impl Device {
-    /// What is left unexplained of the `excess` of a reading `height` dB above the scan's mean.
-    #[inline(always)]
-    fn misses(&self, excess: Lanes, height: f32) -> Lanes {
-        lanes(
-            #[inline(always)]
-            |lane| excess[lane] - self.offsets[lane] - height * self.stretches[lane],
-        )
+        [offsets, stretches]
     }
 }

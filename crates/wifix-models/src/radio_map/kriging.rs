@@ -26,6 +26,8 @@ const SMOOTHNESS: f32 = 0.5;
 const LASTING_NOISE: f32 = 0.5;
 /// The share of the doubt about a node's level that is added to the variance of a reading there.
 const DOUBT_SHARE: f32 = 0.4;
+/// And the share of the variance among the scans of nearby points.
+const SCATTER_SHARE: f32 = 0.5;
 /// In an access point's own variance, the site's is worth this many points.
 const SITE_WEIGHT: f32 = 10.0;
 /// An access point that is heard less often than this all over a tile gets no cell.
@@ -91,9 +93,14 @@ impl Kriging {
         let (covariances, weights) = (self.covariances(&sources), sources.rate_weights());
         let (mut cells, mut system) = (Vec::new(), Vec::new());
         for reports in sources.by_access_point() {
-            let mut rates = [0.0; LANES];
+            let [mut rates, mut scatters] = [[0.0; LANES]; 2];
             for (source, heard) in reports {
                 simd::add_scaled(&mut rates, heard.rate, &weights[*source]);
+                simd::add_scaled(
+                    &mut scatters,
+                    heard.rate * heard.variance.min(100.0),
+                    &weights[*source],
+                );
             }
             if simd::max(&rates) < LEAST_RATE {
                 continue;
@@ -108,8 +115,11 @@ impl Kriging {
                 squares += surprise * surprise;
             }
             let variance = squares / (SITE_WEIGHT + system.len() as f32);
-            let variances =
+            let mut variances =
                 doubts.map(|doubt| variance * (DOUBT_SHARE * doubt.max(0.0) + self.noise));
+            for ((variance, scatter), rate) in variances.iter_mut().zip(scatters).zip(rates) {
+                *variance += SCATTER_SHARE * scatter / (rate + 1e-4);
+            }
             cells.push((reports[0].1.column, Cell::new(&rates, &levels, &variances)));
         }
         cells

@@ -14,6 +14,9 @@ const GAP_NEIGHBOURS: usize = 16;
 const CLEARANCE: f32 = 0.4;
 /// Points more than this many spacings apart have no walkable gap between them.
 const WIDEST_GAP: f32 = 8.0;
+/// What the log of an added node's prior loses for each spacing that its gap is wide.
+const GAP_COST: f32 = 0.3;
+/// That of a lane which only pads a tile.
 const PADDING_PRIOR: f32 = -1e4;
 
 #[derive(Debug, Clone, Copy)]
@@ -31,7 +34,7 @@ pub(super) struct Tile {
     pub xy: [Xy; LANES],
     /// The surveyed point that each node stands for.
     pub points: [u32; LANES],
-    /// 0, or very negative in a lane that only pads the tile.
+    /// The log of how likely a scan is at each node, before it is looked at.
     pub priors: Lanes,
 }
 
@@ -65,10 +68,10 @@ fn add_gap_nodes(nodes: &mut Vec<Node>, profiles: &Profiles) {
             let is_gap = |near: &&(u32, f32)| {
                 (2.0 * clearance..WIDEST_GAP * profiles.spacing).contains(&near.1)
             };
-            let Some(&(other, _)) = profile.neighbours.get(rank).filter(is_gap) else { continue };
+            let Some(&(other, gap)) = profile.neighbours.get(rank).filter(is_gap) else { continue };
             let xy =
                 [0, 1].map(|axis| nodes[own].xy[axis].midpoint(nodes[other as usize].xy[axis]));
-            let node = Node { xy, ..nodes[own] };
+            let node = Node { xy, prior: -GAP_COST * gap / profiles.spacing, ..nodes[own] };
             let [east, north] = square(&node);
             let mut around = (0..9)
                 .filter_map(|step| {

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 
 use wifix_core::simd::{self, LANES, add_scaled};
-use wifix_core::{Answer, Row, geometric_median};
+use wifix_core::{Answer, Row};
 
 use super::cell::Cell;
 use super::evidence::Evidence;
-use super::{FittedMap, Lanes};
+use super::nodes::Tile;
+use super::{FittedMap, Lanes, lanes};
+use crate::profiles::settle;
 
 /// Tiles whose rough log-probability is this far below the best are dropped.
 const MARGIN: f32 = 7.0;
@@ -15,9 +17,11 @@ const MARGIN: f32 = 7.0;
 const CELL_BUDGET: usize = 600;
 const LEAST_TILES: usize = 12;
 /// Nodes with less than this share of the best one's probability are left out of the answer.
-const NEGLIGIBLE: f32 = 0.025;
-/// Nodes within this many spacings are averaged. Those further off only pull, as in a median.
-const AVERAGED_SPACINGS: f32 = 6.0;
+const NEGLIGIBLE: f32 = 0.01;
+/// The rough pass also tries a device that reads this many dB low, and one as high.
+const ROUGH_OFFSET: f32 = 9.0;
+/// What those two lose in log-likelihood.
+const ROUGH_COST: f32 = 1.0;
 const NOT_MET: u32 = u32::MAX;
 
 /// The working memory for a series of scans on one thread.
@@ -26,8 +30,8 @@ pub(super) struct Search<'a> {
     silences: Cow<'a, [Lanes]>,
     stray: Cell,
     evidence: Evidence,
-    /// Tiles that are still in the running, each with a score for its nodes.
-    tiles: Vec<(usize, Lanes)>,
+    /// Tiles that are still in the running, with their nodes' rough scores for each device.
+    tiles: Vec<(usize, [Lanes; 3])>,
     /// For every tile of the map, its index in `tiles`.
     slots: Vec<u32>,
 }
@@ -61,16 +65,14 @@ impl<'a> Search<'a> {
         );
         simd::softmax(&mut chances);
         let least = NEGLIGIBLE * simd::max(&chances);
-        let (mut spots, mut beliefs) = (Vec::with_capacity(64), Vec::with_capacity(64));
+        let mut spots = Vec::with_capacity(128);
         for (&(tile, _), chances) in self.tiles.iter().zip(chances.chunks(LANES)) {
             self.slots[tile] = NOT_MET;
-            for (lane, &chance) in chances.iter().enumerate().filter(|node| *node.1 >= least) {
-                spots.push((self.map.tiles[tile].xy[lane], chance));
-                beliefs.push((self.map.tiles[tile].points[lane], chance));
-            }
+            let Tile { points, xy, .. } = &self.map.tiles[tile];
+            let likely = (0..LANES).filter(|&lane| chances[lane] >= least);
+            spots.extend(likely.map(|lane| (points[lane], xy[lane], chances[lane])));
         }
-        let position = geometric_median(&spots, AVERAGED_SPACINGS * self.map.spacing);
-        Answer { position: Some(position), ..Answer::from_weights(beliefs) }
+        settle(spots.into_iter(), self.map.spacing)
     }
 
     /// Scores every tile that shares an access point with the scan.
@@ -81,14 +83,16 @@ impl<'a> Search<'a> {
             for (tile, cell) in self.map.column(reading.column) {
                 if self.slots[tile] == NOT_MET {
                     self.slots[tile] = self.tiles.len() as u32;
-                    self.tiles.push((tile, self.silences[tile]));
+                    self.tiles.push((tile, [self.silences[tile]; 3]));
                 }
                 let scores = &mut self.tiles[self.slots[tile] as usize].1;
-                add_scaled(scores, reading.weight, &cell.rough_gain(reading.level));
+                for (scores, offset) in scores.iter_mut().zip([-ROUGH_OFFSET, 0.0, ROUGH_OFFSET]) {
+                    add_scaled(scores, reading.weight, &cell.rough_gain(reading.level, offset));
+                }
             }
         }
         if self.tiles.is_empty() {
-            self.tiles.extend(self.silences.iter().copied().enumerate());
+            self.tiles.extend(self.silences.iter().map(|&s| [s; 3]).enumerate());
         }
     }
 
@@ -98,7 +102,12 @@ impl<'a> Search<'a> {
         let (mut ranked, mut best) = (Vec::with_capacity(self.tiles.len()), f32::MIN);
         for (tile, scores) in &self.tiles {
             self.slots[*tile] = NOT_MET;
-            let score = self.evidence.credence * simd::max(scores);
+            let [low, usual, high] = scores;
+            let scores = lanes(
+                #[inline(always)]
+                |lane| (low[lane].max(high[lane]) - ROUGH_COST).max(usual[lane]),
+            );
+            let score = self.evidence.credence * simd::max(&scores);
             if score >= best - MARGIN {
                 ranked.push((score, *tile));
                 best = best.max(score);
@@ -112,7 +121,7 @@ impl<'a> Search<'a> {
         self.tiles.clear();
         for &(_, tile) in ranked.iter().take(most) {
             self.slots[tile] = self.tiles.len() as u32;
-            self.tiles.push((tile, self.silences[tile]));
+            self.tiles.push((tile, [self.silences[tile]; 3]));
         }
     }
 
@@ -129,11 +138,11 @@ impl<'a> Search<'a> {
             }
         }
         let mut all = Vec::with_capacity(self.tiles.len() * LANES);
-        for (slot, (tile, silence)) in self.tiles.iter().enumerate() {
-            let gain = self.evidence.gain(&cells[slot * count..][..count], self.map.device_offset);
-            let mut scores = self.map.tiles[*tile].priors;
-            add_scaled(&mut scores, self.evidence.credence, silence);
-            add_scaled(&mut scores, self.evidence.credence, &gain);
+        for (slot, &(tile, _)) in self.tiles.iter().enumerate() {
+            let (cells, silence) = (&cells[slot * count..][..count], &self.silences[tile]);
+            let likelihood = self.evidence.log_likelihood(cells, silence, self.map.device_offset);
+            let mut scores = self.map.tiles[tile].priors;
+            add_scaled(&mut scores, self.evidence.credence, &likelihood);
             all.extend(scores);
         }
         all

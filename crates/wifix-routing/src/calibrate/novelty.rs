@@ -1,7 +1,7 @@
 //! How unlike the survey a scan is.
 
 use serde::{Deserialize, Serialize};
-use wifix_core::{Dataset, Features, Metric, NeighbourIndex, Result, simd};
+use wifix_core::{Dataset, Features, Metric, NeighbourIndex, Result, Row, simd};
 
 /// A reading this many dB below the survey's faint ones counts as not heard.
 const BELOW_FAINT: f32 = 4.0;
@@ -28,17 +28,18 @@ impl Familiar {
     pub fn learn(data: &Dataset) -> Result<Self> {
         let silence = data.faint_reading() - BELOW_FAINT;
         let means = data.classes().means(&levels(data.features(), silence));
-        Ok(Self { silence, index: NeighbourIndex::new(means, Metric::Sorensen)? })
+        Ok(Self { silence, index: NeighbourIndex::new(means.evened(), Metric::Sorensen)? })
     }
 
     pub fn impressions(&self, scans: &Features) -> Vec<Impression> {
         let mut searcher = self.index.searcher(scans.unavailable());
-        let impression = |scan| Impression {
-            novelty: searcher.nearest(scan, 1).first().map_or(1.0, |near| near.distance),
+        let impression = |(scan, evened): (Row<'_>, Row<'_>)| Impression {
+            novelty: searcher.nearest(evened, 1).first().map_or(1.0, |near| near.distance),
             loudness: simd::max(scan.values).max(0.0),
             readings: scan.values.len(),
         };
-        levels(scans, self.silence).rows().map(impression).collect()
+        let levels = levels(scans, self.silence);
+        levels.rows().zip(levels.evened().rows()).map(impression).collect()
     }
 
     pub fn width(&self) -> usize {

@@ -9,7 +9,7 @@ use wifix_core::stats::mean_and_variance;
 const STEPS: usize = 200;
 
 pub(super) type Clues = [f32; CLUES];
-const CLUES: usize = 5;
+const CLUES: usize = 4;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Linear {

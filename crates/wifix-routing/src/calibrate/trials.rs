@@ -5,6 +5,7 @@
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
+use wifix_core::stats::bell;
 use wifix_core::{Dataset, Features, Fold, Result, Rng, Run, Trial};
 
 /// The survey is cut into this many parts, and each trial holds out one.
@@ -15,11 +16,13 @@ const LEAST_SCANS: usize = 100;
 /// Points that were first surveyed within this many seconds are held out together.
 const STRETCH_SECONDS: f32 = 30.0;
 const STRETCH_POINTS: usize = 8;
+/// Scans without a time are taken to follow each other this closely.
+const UNTIMED_SECONDS: f32 = 3.0;
 /// With fewer points than this, none is held out whole.
 const LEAST_POINTS: usize = 4;
 /// Standard deviations in dB: of a device's offset, and of the change in each reading.
-const OFFSET_DB: f32 = 3.0;
-const NOISE_DB: f32 = 2.0;
+const OFFSET_DB: f32 = 4.0;
+const NOISE_DB: f32 = 4.0;
 /// A scan loses up to this share of its readings.
 const MOST_LOST: f32 = 0.25;
 
@@ -68,14 +71,13 @@ fn folds(data: &Dataset, rng: &mut Rng) -> Vec<Option<usize>> {
     }
     let origin = |rows: &[usize]| data.origins()[rows[0]];
     let moment = |rows: &[usize]| {
-        let stretch =
-            origin(rows).time.map(|time| (time / f64::from(STRETCH_SECONDS)).floor() as i64);
-        (origin(rows).device, stretch)
+        let seconds = origin(rows).time.unwrap_or(rows[0] as f64 * f64::from(UNTIMED_SECONDS));
+        (origin(rows).device, (seconds / f64::from(STRETCH_SECONDS)).floor() as i64)
     };
     whole.sort_by_key(|rows| moment(rows));
     let longest = (whole.len() / (4 * FOLDS)).clamp(1, STRETCH_POINTS);
     let mut stretches: Vec<_> = whole
-        .chunk_by(|a, b| origin(a).time.is_some() && moment(a) == moment(b))
+        .chunk_by(|a, b| moment(a) == moment(b))
         .flat_map(|stretch| stretch.chunks(longest))
         .collect();
     stretches.shuffle(rng);
@@ -86,15 +88,13 @@ fn folds(data: &Dataset, rng: &mut Rng) -> Vec<Option<usize>> {
 }
 
 fn disturbed(scans: &Features, rng: &mut Rng) -> Features {
-    // The sum of three uniform draws is near enough normal, with variance 1.
-    let normal = |rng: &mut Rng| (0..3).map(|_| rng.random_range(-1.0..1.0)).sum::<f32>();
     let mut disturbed = Features::sparse(scans.width());
     for scan in scans.rows() {
-        let (offset, lost) = (OFFSET_DB * normal(rng), MOST_LOST * rng.random::<f32>());
+        let (offset, lost) = (OFFSET_DB * bell(rng), MOST_LOST * rng.random::<f32>());
         let spared = rng.random_range(0..scan.values.len().max(1));
         disturbed.push(scan.iter().enumerate().filter_map(|(index, (column, dbm))| {
             let is_heard = index == spared || rng.random::<f32>() >= lost;
-            is_heard.then(|| (column, dbm + offset + NOISE_DB * normal(rng)))
+            is_heard.then(|| (column, dbm + offset + NOISE_DB * bell(rng)))
         }));
     }
     disturbed

@@ -82,15 +82,17 @@ impl Trust {
 }
 
 fn radius_clues(spread: f32, difficulty: f32, impression: &Impression) -> Clues {
-    let Impression { novelty, loudness, readings } = *impression;
-    [spread.ln_1p(), difficulty, novelty, (loudness + 10.0).ln(), (readings as f32).ln_1p()]
+    with_signal([spread.ln_1p(), difficulty], impression)
 }
 
 fn area_clues(decision: &Decision, impression: &Impression) -> Clues {
     let log_odds = ((decision.probability + 0.002) / (1.002 - decision.probability)).ln();
-    let mut clues = radius_clues(0.0, 0.0, impression);
-    clues[0] = log_odds;
-    clues
+    with_signal([log_odds, impression.novelty], impression)
+}
+
+/// Adds how strong and how many the scan's readings are.
+fn with_signal([first, second]: [f32; 2], impression: &Impression) -> Clues {
+    [first, second, (impression.loudness + 10.0).ln(), (impression.readings as f32).ln_1p()]
 }
 
 /// Fits the expected error, which every scan informs, and scales it up to hold most of them.

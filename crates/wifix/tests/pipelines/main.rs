@@ -1,6 +1,8 @@
 //! Stages and whole pipelines, through the library.
 
+mod calibration;
 mod contract;
+mod fusion;
 mod layering;
 mod model_files;
 mod real_surveys;

@@ -1,10 +1,13 @@
 //! The default pipeline with one part taken out at a time.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use wifix::Pipeline;
 use wifix::eval::Table;
 
 use super::{Measured, evaluate, fusion, geometric_mean, percent};
+
+/// The branches of the default pipeline, in order.
+const BRANCHES: [&str; 3] = ["radio map", "local ridge", "network"];
 
 /// A row's name, some text of the pipeline file, and what replaces it.
 const EDITS: [(&str, &str, &str); 4] = [
@@ -15,21 +18,22 @@ const EDITS: [(&str, &str, &str); 4] = [
         "weigh_access_points = true",
         "weigh_access_points = false",
     ),
-    ("No device offset in the map", "device_offset = 4.0", "device_offset = 0.0"),
+    ("No device offset in the map", "device_offset = 3.2", "device_offset = 0.0"),
 ];
 
 /// Each variant's mean error over the peer's. The first site's floors are given too.
 pub(super) fn table(sites: &[Measured]) -> Result<Table> {
     let whole = fusion()?.text().to_owned();
-    let alone = |model: &str| format!("type = '{model}'");
-    let mut variants = vec![
-        ("The whole", whole.clone()),
-        ("Radio map alone", alone("radio-map")),
-        ("Local ridge alone", alone("local-ridge")),
-    ];
+    let mut variants = vec![("The whole".to_owned(), whole.clone())];
+    for (branch, name) in BRANCHES.into_iter().enumerate() {
+        variants
+            .push((format!("Without the {name}"), with_branches(&whole, |other| other != branch)?));
+        variants
+            .push((format!("The {name} alone"), with_branches(&whole, |other| other == branch)?));
+    }
     for (name, from, to) in EDITS {
         ensure!(whole.contains(from), "the default pipeline no longer has `{from}`");
-        variants.push((name, whole.replace(from, to)));
+        variants.push((name.into(), whole.replace(from, to)));
     }
 
     let names = sites.iter().map(|site| site.name);
@@ -41,9 +45,17 @@ pub(super) fn table(sites: &[Measured]) -> Result<Table> {
         let results = results.collect::<Result<Vec<_>>>()?;
         let ratios = || sites.iter().zip(&results).map(|(site, result)| site.ratio(result));
         let figures = ratios().chain([geometric_mean(ratios())]).map(|ratio| format!("{ratio:.3}"));
-        table.push(
-            [name.into()].into_iter().chain(figures).chain([percent(results[0].floor_hit_rate)]),
-        );
+        table.push([name].into_iter().chain(figures).chain([percent(results[0].floor_hit_rate)]));
     }
     Ok(table)
+}
+
+/// The pipeline with only those of its fused branches that `keep` accepts.
+fn with_branches(text: &str, keep: impl Fn(usize) -> bool) -> Result<String> {
+    let mut pipeline: toml::Table = text.parse()?;
+    for key in ["branches", "weights"] {
+        let list = pipeline["model"][key].as_array_mut().context("the pipeline fuses nothing")?;
+        *list = list.drain(..).enumerate().filter(|item| keep(item.0)).map(|item| item.1).collect();
+    }
+    Ok(pipeline.to_string())
 }

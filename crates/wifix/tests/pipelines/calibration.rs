@@ -1,0 +1,105 @@
+//! The radius, the confidence and the `unknown` status, on simulated sites.
+
+use wifix::sim::Simulation;
+use wifix::{Fix, Labels, Pipeline, Position, Run, Scan, Status, Survey};
+
+use crate::Outcome;
+use crate::fusion::{site, train};
+
+/// Models that answer with many beliefs, with one, and with a position alone.
+const MODELS: [&str; 3] = [
+    "model.type = 'radio-map'",
+    "transforms = [{ type = 'powed' }]\nmodel = { type = 'knn', k = 1 }",
+    "trials = 1\ntransforms = [{ type = 'min-max' }]\nmodel.type = 'bayesian'",
+];
+
+fn share(fixes: &[Fix], holds: impl Fn(&Fix) -> bool) -> f64 {
+    fixes.iter().filter(|fix| holds(fix)).count() as f64 / fixes.len() as f64
+}
+
+#[test]
+fn the_radius_holds_most_scans_of_another_day_whatever_the_model() -> Outcome {
+    let (survey, visits) = (site().survey(4), site().visits(600));
+    for model in MODELS {
+        let result = train(&format!("type = 'calibrate'\n{model}"), &survey)?.evaluate(&visits)?;
+        let (error, radius) = result.error.zip(result.mean_radius).ok_or("no radius")?;
+        assert!(result.radius_coverage >= Some(0.92), "{model}:\n{result}");
+        assert!(radius < 2.0 * error.p95, "{model}:\n{result}");
+        assert!(result.unknown <= 18, "{model}:\n{result}");
+    }
+    Ok(())
+}
+
+#[test]
+fn confident_fixes_are_right_more_often() -> Outcome {
+    let visits = site().visits(600);
+    let locator = train("type = 'calibrate'\nmodel.type = 'radio-map'", &site().survey(4))?;
+    let is_right = |fix: &Fix, truth: &Labels| {
+        fix.best_guess.as_ref().is_some_and(|guess| guess.place == truth.place)
+    };
+    let fixes = locator.locate(&visits)?;
+    let mut judged = Vec::from_iter(
+        fixes
+            .iter()
+            .zip(visits.labels())
+            .map(|(fix, truth)| (fix.confidence.unwrap_or(0.0), is_right(fix, truth))),
+    );
+    judged.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let right = |part: &[(f32, bool)]| part.iter().filter(|fix| fix.1).count();
+    assert!(right(&judged[400..]) > right(&judged[..200]) + 30);
+    Ok(())
+}
+
+#[test]
+fn a_building_that_was_not_surveyed_is_not_located() -> Outcome {
+    let site = Simulation::demo(1);
+    let part = |scans: &Survey, building: &str| {
+        scans.select(
+            (0..scans.len()).filter(|&scan| scans.labels()[scan].building == Some(building.into())),
+        )
+    };
+    let locator =
+        train("type = 'calibrate'\nmodel.type = 'local-ridge'", &part(&site.survey(3), "library"))?;
+    let located = |building| -> Outcome<f64> {
+        Ok(share(&locator.locate(&part(&site.visits(500), building))?, |fix| {
+            fix.status == Status::Located
+        }))
+    };
+    let (surveyed, other) = (located("library")?, located("workshop")?);
+    assert!(surveyed > 0.97 && other < 0.05, "{surveyed} and {other} are located");
+    Ok(())
+}
+
+#[test]
+fn three_rooms_of_five_scans_are_enough() -> Outcome {
+    let home = Simulation::home(1);
+    let locator = Pipeline::built_in("fusion")?.train(&home.survey(5), &Run::default())?;
+    let (result, fixes) =
+        (locator.evaluate(&home.visits(200))?, locator.locate(&home.visits(200))?);
+    assert!(result.place_hit_rate > Some(0.8) && result.unknown == 0, "{result}");
+    assert!(
+        fixes
+            .iter()
+            .all(|fix| fix.radius.is_none() && fix.confidence.is_some_and(|chance| chance < 1.0))
+    );
+    assert!(share(&fixes, |fix| !fix.alternatives.is_empty()) > 0.5);
+    Ok(())
+}
+
+#[test]
+fn two_points_of_one_scan_each_are_enough() -> Outcome {
+    let scan = |x: f64, dbm: [f32; 2]| {
+        let labels = Labels { position: Some(Position::Metres { x, y: 0.0 }), ..Labels::default() };
+        Scan::new(["west", "east"].into_iter().zip(dbm)).with(labels)
+    };
+    let survey = Survey::from_iter([scan(0.0, [-40.0, -80.0]), scan(20.0, [-80.0, -40.0])]);
+    let result =
+        Pipeline::built_in("fusion")?.train(&survey, &Run::default())?.evaluate(&survey)?;
+    assert_eq!((result.located, result.radius_coverage), (2, Some(1.0)), "{result}");
+    // A scan may be anywhere between the points, so the radius cannot be tight.
+    assert!(
+        result.mean_radius >= Some(10.0) && result.error.is_some_and(|error| error.max < 5.0),
+        "{result}"
+    );
+    Ok(())
+}
