@@ -29,7 +29,8 @@ pub const PAPER: Paper = Paper {
          64 and then two of 128, batches of 256, standard Adam at a falling rate, and no dropout. \
          Every model answers with its likeliest surveyed point; boosting and the linear models, which \
          regress a position, with the nearest. To save time, the official test uses the models that \
-         were trained on four fifths of the survey, and Figures 10 to 12 use one run.",
+         were trained on four fifths of the survey, and Figures 10 to 12 use one run. The built-in \
+         area-segmentation pipeline is not this one: it adds dropout and picks its own radius.",
     ],
     experiments: &[
         ("area-figure-7", figures::segmentation),

@@ -18,10 +18,10 @@ pub const PAPER: Paper = Paper {
          cell, of unverified size. The paper tests at unknown locations, so a fifth of the surveyed \
          points is held out whole. The official test is each site's own test file, and user 4 at \
          Murdoch.",
-        "The pipeline is the built-in svm-dnn. To save time, about 1,000 of the held-out scans and \
-         of the official ones are scored, the official test uses the models that were trained on \
-         four fifths of the points, Table 1 and Figures 2 and 3 leave out the imputer, and Figure 3 \
-         uses one run.",
+        "The pipeline is the built-in svm-dnn, uncalibrated. To save time, at most 1,200 of the \
+         held-out scans and of the official ones are scored, the official test uses the models that \
+         were trained on four fifths of the points, Table 1 and Figures 2 and 3 leave out the \
+         imputer, and Figure 3 uses one run.",
     ],
     experiments: &[
         ("svm-figure-2", design::components),

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
+use rayon::current_num_threads;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wifix::{Pipeline, Survey};
@@ -26,7 +27,7 @@ pub struct Lab {
     pub is_quick: bool,
     runs: u64,
     cache: PathBuf,
-    /// The checksum of the library's sources, and whether a cached run must match it.
+    /// The library's checksum and the number of threads, which a cached run must match.
     code: String,
     keep_stale: bool,
     sites: RefCell<BTreeMap<&'static str, Rc<Scans>>>,
@@ -47,7 +48,7 @@ impl Lab {
             is_quick: args.quick,
             runs: args.runs.unwrap_or(if args.quick { 1 } else { DEFAULT_RUNS }),
             cache,
-            code: checksum(&crate::root().join("crates"))?,
+            code: format!("{} {}", checksum(&crate::root().join("crates"))?, current_num_threads()),
             keep_stale: args.keep_stale,
             sites: RefCell::default(),
             cpu_seconds: RefCell::default(),
@@ -120,15 +121,13 @@ impl Lab {
         };
         let seconds: Option<f64> = self.cpu_seconds.borrow().values().copied().sum();
         let cost = seconds.zip(processor()).map(|(seconds, processor)| {
-            format!(
-                " They took {:.1} minutes of CPU time on this processor: {processor}.",
-                seconds / 60.0
-            )
+            format!(" CPU time: {:.1} minutes. Processor: {processor}.", seconds / 60.0)
         });
         format!(
             "{size}Runs: {}, each with its own seed and hold-out. The variance is the population \
-             variance over runs, in the square of the row's unit.{}",
+             variance over runs, in the square of the row's unit. Threads: {}.{}",
             self.runs,
+            current_num_threads(),
             cost.unwrap_or_default()
         )
     }

@@ -95,7 +95,10 @@ pub fn trees(lab: &Lab) -> Result<Section> {
     };
     Ok(Section::new("Figure 10: the number of trees")
         .table(sweep_table("Trees", &sweep, paper))
-        .text("The curve levels off much as the paper's does, at the lower level of Table 3.")
+        .text(
+            "Most of the gain comes by 14 trees, as in the paper, though ours goes on rising. The \
+             level is lower, as in Table 1.",
+        )
         .plot(sweep_plot("Figure 10: the edge forest", "trees", &sweep)))
 }
 

@@ -41,8 +41,8 @@ pub fn scaling(lab: &Lab) -> Result<Section> {
         ("Edge forest, min-max", "87.2%", Part::Edge, scaled(FOREST)?),
     ];
     Ok(Section::new("Table 1: scaling").table(accuracy(lab, "Model", &cases)?.0).text(
-        "Min-max wins, as in the paper. Every figure is lower because neighbouring points are \
-         often more than 1.5 m apart and their scans alike, so only the exact point counts.",
+        "Min-max wins, as in the paper. Our figures are lower: points are about 3 m apart, so \
+             1.5 m mostly asks for the exact point, and neighbouring points sound alike.",
     ))
 }
 
@@ -55,11 +55,14 @@ pub fn processing(lab: &Lab) -> Result<Section> {
         ("Forest, unprocessed", "69.6%", Part::Whole, Recipe::branch(&[&raw], FOREST)?),
     ];
     Ok(Section::new("Table 2: scaling and segmentation together")
-        .text("Unprocessed means the whole survey, with its readings as the file has them.")
+        .text(
+            "Unprocessed means the whole survey and the file's own numbers, less 100 so that not \
+             heard is 0.",
+        )
         .table(accuracy(lab, "Model", &cases)?.0)
         .text(
-            "The network needs scaled input, as the paper found. The forest gains nothing, since a \
-         tree splits on the order of readings and not on their scale.",
+            "The network gains, as the paper found. The forest gains nothing on the hold-out, \
+             since a tree splits on the order of readings and not on their scale.",
         ))
 }
 
@@ -108,8 +111,9 @@ pub fn core_models(lab: &Lab) -> Result<Section> {
         ("MLP", "95.58% (0.084)", Part::Core, scaled(MLP)?),
     ];
     Ok(Section::new("Table 5: models for the core").table(accuracy(lab, "Model", &cases)?.0).text(
-        "The paper's variances are in brackets. All of ours are lower, which suggests that the \
-         paper scored an easier task; see area-headline.",
+        "The paper's variances are in brackets. All of ours are lower, which suggests that \
+             the paper scored an easier task; see area-headline. The DNN does not lead on the \
+             hold-out, and without dropout it is the worst on the official scans by mean error.",
     ))
 }
 

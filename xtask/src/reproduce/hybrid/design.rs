@@ -111,8 +111,8 @@ pub fn zones(lab: &Lab) -> Result<Section> {
         }
     }
     Ok(Section::new("Table 1: the zone classifier").table(table).text(
-        "Our zones are adjoining parts of one floor, so scans near a border fall on either side \
-         of it whatever the classifier.",
+        "Our zones are adjoining parts of one floor, so scans near a border fall on either \
+             side of it, and no classifier is clearly ahead.",
     ))
 }
 
