@@ -15,7 +15,7 @@ mod votes;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use wifix_core::simd::{LANES, add_scaled};
+use wifix_core::simd::{LANES, add_scaled, vectorised};
 use wifix_core::store::packed;
 use wifix_core::{Answer, Dataset, Error, Features, Learner, Model, Result, Run, Shape, Size};
 
@@ -140,12 +140,17 @@ impl FittedMap {
     /// The silences, with `sign` times that of each of `columns` added.
     fn silences_with(&self, columns: impl Iterator<Item = u32>, sign: f32) -> Vec<Lanes> {
         let mut silences = self.silences.clone();
-        for column in columns {
-            let weight = sign * self.votes[column as usize];
-            for (tile, cell) in self.column(column) {
-                add_scaled(&mut silences[tile], weight, &cell.silence());
-            }
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for column in columns {
+                    let weight = sign * self.votes[column as usize];
+                    for (tile, cell) in self.column(column) {
+                        add_scaled(&mut silences[tile], weight, &cell.silence());
+                    }
+                }
+            },
+        );
         silences
     }
 }

@@ -1,6 +1,7 @@
 //! A radius, a confidence and the `unknown` status for any model's answers.
 
 mod difficulty;
+mod disturb;
 mod novelty;
 mod regression;
 mod trials;

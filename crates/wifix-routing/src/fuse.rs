@@ -2,20 +2,23 @@
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use wifix_core::simd::add_scaled;
 use wifix_core::{
     Answer, Branch, CrossFit, Dataset, Error, Features, Learner, Model, Points, Result, Run, Shape,
-    Size, Trial, Xy, distance,
+    Size, Trial, Xy, distance, geometric_median,
 };
 
 /// How steeply a branch's say in the position falls as its beliefs spread out.
 const SPREAD_POWER: f32 = 2.5;
+/// Positions within this many times the least spread are averaged. One further off only pulls.
+const AGREED_SPREADS: f32 = 5.0;
 /// Tuning multiplies a weight by one of these.
 const FACTORS: [f32; 7] = [1.0, 0.6, 1.6, 0.35, 2.8, 0.2, 5.0];
 /// A weight moves by a factor of e only if that takes this share off the error.
 const RELUCTANCE: f32 = 0.005;
 
 /// Averages the beliefs of its branches, and their positions by how sure each is of the row.
+///
+/// A branch that is far from the rest, as when an access point has moved, does not drag them along.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fuse {
@@ -116,7 +119,11 @@ struct Opinion<'a> {
 }
 
 /// What every branch says about one row.
-struct Panel<'a>(Vec<Opinion<'a>>);
+struct Panel<'a> {
+    opinions: Vec<Opinion<'a>>,
+    /// The distance within which two of them agree.
+    tolerance: f32,
+}
 
 impl<'a> Panel<'a> {
     /// A panel for each row, from each branch's answers.
@@ -128,32 +135,35 @@ impl<'a> Panel<'a> {
             let answers = branches.clone().map(|answers| &answers[row]);
             let decisions: Vec<_> =
                 answers.clone().map(|answer| answer.decide(points)).collect::<Result<_>>()?;
-            let spreads: f32 = decisions.iter().map(|decision| decision.spread).sum();
-            let usual = spreads / decisions.len() as f32 + 1e-3;
+            let spreads = || decisions.iter().map(|decision| decision.spread + 1e-3);
+            let usual = spreads().sum::<f32>() / decisions.len() as f32;
+            let least = spreads().fold(usual, f32::min);
             let opinions = answers.zip(decisions).map(|(answer, decision)| Opinion {
                 beliefs: &answer.beliefs,
                 xy: decision.xy,
                 sureness: (1.0 + decision.spread / usual).powf(-SPREAD_POWER),
             });
-            Ok(Self(opinions.collect()))
+            Ok(Self { opinions: opinions.collect(), tolerance: AGREED_SPREADS * least })
         };
         (0..branches.clone().map(Vec::len).min().unwrap_or(0)).map(panel).collect()
     }
 
     fn position(&self, weights: &[Weight]) -> Xy {
-        let mut totals = [0.0; 3];
-        for (Opinion { xy, sureness, .. }, weight) in self.0.iter().zip(weights) {
-            add_scaled(&mut totals, weight.position * sureness, &[xy[0], xy[1], 1.0]);
-        }
-        [totals[0] / totals[2], totals[1] / totals[2]]
+        let say = |(opinion, weight): (&Opinion<'_>, &Weight)| {
+            (opinion.xy, weight.position * opinion.sureness)
+        };
+        let says = Vec::from_iter(self.opinions.iter().zip(weights).map(say));
+        geometric_median(&says, self.tolerance)
     }
 
     fn answers(panels: &[Self], weights: &[Weight]) -> Vec<Answer> {
         let answer = |panel: &Self| Answer {
             position: Some(panel.position(weights)),
-            ..Answer::from_weights(panel.0.iter().zip(weights).flat_map(|(opinion, weight)| {
-                opinion.beliefs.iter().map(|&(point, chance)| (point, chance * weight.beliefs))
-            }))
+            ..Answer::from_weights(panel.opinions.iter().zip(weights).flat_map(
+                |(opinion, weight)| {
+                    opinion.beliefs.iter().map(|&(point, chance)| (point, chance * weight.beliefs))
+                },
+            ))
         };
         panels.iter().map(answer).collect()
     }

@@ -31,7 +31,7 @@ pub use record::{AlternativeRecord, FixRecord};
 pub use wifix_core::Error as StageError;
 pub use wifix_core::*;
 pub use {
-    wifix_eval as eval, wifix_ingest as ingest, wifix_models as models,
-    wifix_nn as nn, wifix_preprocess as preprocess, wifix_reduce as reduce,
-    wifix_routing as routing, wifix_sim as sim,
+    wifix_eval as eval, wifix_ingest as ingest, wifix_models as models, wifix_nn as nn,
+    wifix_preprocess as preprocess, wifix_reduce as reduce, wifix_routing as routing,
+    wifix_sim as sim,
 };

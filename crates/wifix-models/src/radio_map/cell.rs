@@ -7,11 +7,11 @@ use wifix_core::simd::{LANES, ln};
 use super::{Lanes, lanes};
 
 /// Another day and device add this to a reading's variance, in dB².
-const DRIFT_VARIANCE: f32 = 11.0;
+const DRIFT_VARIANCE: f32 = 8.0;
 /// The variance of a reading from an access point that the survey never heard nearby, in dB².
 const STRAY_VARIANCE: f32 = 150.0;
 /// The chance of hearing such an access point.
-const STRAY_RATE: f32 = 0.015;
+const STRAY_RATE: f32 = 0.008;
 /// Below 1, since devices differ in how much they hear.
 const RATE_POWER: f32 = 0.75;
 /// Where an access point is seldom heard, up to this share comes off its kriged level.

@@ -7,17 +7,17 @@ use super::cell::Cell;
 use super::{FittedMap, Lanes, lanes};
 
 /// A reading counts this much more for each dB that it is above `USUAL_LEVEL`, up to `LOUD_LEVEL`.
-const STRENGTH_WEIGHT: f32 = 0.02;
+const STRENGTH_WEIGHT: f32 = 0.014;
 const USUAL_LEVEL: f32 = 15.0;
 const LOUD_LEVEL: f32 = 50.0;
 /// Readings err together, so their log-likelihood is divided by this times the root of their number.
 const TEMPERATURE: f32 = 0.36;
 /// A device's scale typically stretches by this much for each dB of its typical offset.
-const STRETCH_BY_OFFSET: f32 = 0.02;
+const STRETCH_BY_OFFSET: f32 = 0.01;
 /// Offsets follow Student's t with this many degrees of freedom: a few devices are far out.
 const OFFSET_FREEDOM: f32 = 4.0;
 /// For each dB that a device reads low, its silence counts this much less, down to `LEAST_HEARING`.
-const DEAFNESS: f32 = 0.05;
+const DEAFNESS: f32 = 0.075;
 const LEAST_HEARING: f32 = 0.3;
 /// Holds back nodes that hear many access points, to which a keen device would else be drawn.
 const CROWDING: f32 = 0.15;

@@ -15,7 +15,7 @@ const CLEARANCE: f32 = 0.4;
 /// Points more than this many spacings apart have no walkable gap between them.
 const WIDEST_GAP: f32 = 8.0;
 /// What the log of an added node's prior loses for each spacing that its gap is wide.
-const GAP_COST: f32 = 0.3;
+const GAP_COST: f32 = 0.2;
 /// That of a lane which only pads a tile.
 const PADDING_PRIOR: f32 = -1e4;
 

@@ -10,7 +10,6 @@ use crate::profiles::Profiles;
 
 /// The steadiness of an access point that counts once.
 const USUAL_STEADINESS: f32 = 0.6;
-const STEADINESS_POWER: f32 = 0.75;
 /// About this many pairs of scans are compared, or one for each point if that is more.
 const PAIRS: usize = 3000;
 /// Only a scan's strongest readings are compared, since the work grows with their square.
@@ -23,9 +22,7 @@ type Changes = Vec<(u32, f32)>;
 
 pub(super) fn votes(data: &Dataset, profiles: &Profiles) -> Vec<f32> {
     let twins = twins(&changes(data, profiles), data.features().width());
-    let vote = |(steadiness, twins): (f32, f32)| {
-        (steadiness / USUAL_STEADINESS).powf(STEADINESS_POWER) / (1.0 + twins)
-    };
+    let vote = |(steadiness, twins): (f32, f32)| steadiness / USUAL_STEADINESS / (1.0 + twins);
     profiles.steadiness().into_iter().zip(twins).map(vote).collect()
 }
 

@@ -42,6 +42,13 @@ impl Familiar {
         levels.rows().zip(levels.evened().rows()).map(impression).collect()
     }
 
+    /// For each scan, the `count` classes whose mean scans are nearest.
+    pub fn alike(&self, scans: &Features, count: usize) -> Vec<Vec<u32>> {
+        let mut searcher = self.index.searcher(&[]);
+        let nearest = |scan| searcher.nearest(scan, count).iter().map(|near| near.row).collect();
+        levels(scans, self.silence).evened().rows().map(nearest).collect()
+    }
+
     pub fn width(&self) -> usize {
         self.index.rows().width()
     }

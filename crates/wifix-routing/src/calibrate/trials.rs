@@ -3,10 +3,10 @@
 //! A scan is easy to place while its repeats, or the next steps of the same walk, are in the
 //! survey. So points are held out whole, along with those surveyed moments before and after.
 
-use rand::RngExt;
 use rand::seq::SliceRandom;
-use wifix_core::stats::bell;
-use wifix_core::{Dataset, Features, Fold, Result, Rng, Run, Trial};
+use wifix_core::{Dataset, Fold, Result, Rng, Run, Trial};
+
+use super::disturb::{disturbed, strayed};
 
 /// The survey is cut into this many parts, and each trial holds out one.
 pub(super) const FOLDS: usize = 5;
@@ -20,32 +20,34 @@ const STRETCH_POINTS: usize = 8;
 const UNTIMED_SECONDS: f32 = 3.0;
 /// With fewer points than this, none is held out whole.
 const LEAST_POINTS: usize = 4;
-/// Standard deviations in dB: of a device's offset, and of the change in each reading.
-const OFFSET_DB: f32 = 4.0;
-const NOISE_DB: f32 = 4.0;
-/// A scan loses up to this share of its readings.
-const MOST_LOST: f32 = 0.25;
 
 pub(super) fn draw(data: &Dataset, count: usize, run: &Run) -> Result<Vec<Trial>> {
     let mut rng = run.rng();
     let fold_of_row = folds(data, &mut rng);
-    let mut folds: Vec<Fold> = (0..FOLDS)
+    let folds: Vec<Fold> = (0..FOLDS)
         .map(|fold| Fold::new(data.len(), |row| fold_of_row[row] == Some(fold)))
         .filter(|fold| !fold.test.is_empty() && has_two_points(data, &fold.train))
         .take(count)
         .collect();
     if folds.is_empty() {
-        // Nothing can be spared, so the disturbance alone has to stand for new scans.
-        let all = Vec::from_iter(0..data.len());
-        folds.push(Fold { train: all.clone(), test: all });
+        // Nothing can be spared, so made-up scans have to stand for new ones.
+        let train = Vec::from_iter(0..data.len());
+        let rows = drawn(train.clone(), &mut rng);
+        let scans = disturbed(&strayed(data, &rows, &mut rng)?, &mut rng);
+        return Ok(vec![Trial { train, test: data.select(&rows).with_features(scans)? }]);
     }
-    let trial = |Fold { train, mut test }| {
-        test.shuffle(&mut rng);
-        let scans = test.len().clamp(LEAST_SCANS, MOST_SCANS);
-        let test = data.select(&Vec::from_iter(test.into_iter().cycle().take(scans)));
+    let trial = |Fold { train, test }| {
+        let test = data.select(&drawn(test, &mut rng));
         Ok(Trial { train, test: test.with_features(disturbed(test.features(), &mut rng))? })
     };
     folds.into_iter().map(trial).collect()
+}
+
+/// As many of the rows as a trial has scans.
+fn drawn(mut rows: Vec<usize>, rng: &mut Rng) -> Vec<usize> {
+    rows.shuffle(rng);
+    let scans = rows.len().clamp(LEAST_SCANS, MOST_SCANS);
+    rows.into_iter().cycle().take(scans).collect()
 }
 
 fn has_two_points(data: &Dataset, rows: &[usize]) -> bool {
@@ -64,9 +66,10 @@ fn folds(data: &Dataset, rng: &mut Rng) -> Vec<Option<usize>> {
         .partition(|rows| points.len() >= LEAST_POINTS && points_in_area[area(rows)] > 1);
 
     let mut folds = vec![None; data.len()];
-    for (number, rows) in shared.iter().filter(|rows| rows.len() > 1).enumerate() {
+    // They all give up the same part, or those that kept more scans would outvote the rest.
+    for rows in shared.iter().filter(|rows| rows.len() > 1) {
         for (index, &row) in rows.iter().enumerate() {
-            folds[row] = Some((number + index * FOLDS / rows.len()) % FOLDS);
+            folds[row] = Some(index * FOLDS / rows.len());
         }
     }
     let origin = |rows: &[usize]| data.origins()[rows[0]];
@@ -85,17 +88,4 @@ fn folds(data: &Dataset, rng: &mut Rng) -> Vec<Option<usize>> {
         stretch.iter().copied().flatten().for_each(|&row| folds[row] = Some(number % FOLDS));
     }
     folds
-}
-
-fn disturbed(scans: &Features, rng: &mut Rng) -> Features {
-    let mut disturbed = Features::sparse(scans.width());
-    for scan in scans.rows() {
-        let (offset, lost) = (OFFSET_DB * bell(rng), MOST_LOST * rng.random::<f32>());
-        let spared = rng.random_range(0..scan.values.len().max(1));
-        disturbed.push(scan.iter().enumerate().filter_map(|(index, (column, dbm))| {
-            let is_heard = index == spared || rng.random::<f32>() >= lost;
-            is_heard.then(|| (column, dbm + offset + NOISE_DB * bell(rng)))
-        }));
-    }
-    disturbed
 }

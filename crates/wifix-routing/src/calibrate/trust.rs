@@ -11,8 +11,8 @@ use super::{Outcome, difficulty};
 
 /// The share of new scans that the radius should hold.
 const COVERAGE: f32 = 0.95;
-/// It holds a little more of the held-out scans, since it was fitted to those.
-const HELD_OUT_COVERAGE: f32 = 0.96;
+/// It holds a little more of the held-out scans, which it was fitted to and which are easier.
+const HELD_OUT_COVERAGE: f32 = 0.97;
 /// The least radius, against the spacing of the points: scans are taken between them too.
 const LEAST_RADIUS: f32 = 0.5;
 /// A scan is unknown if it is more novel than this share of the held-out scans.

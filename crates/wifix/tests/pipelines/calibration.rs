@@ -1,7 +1,9 @@
 //! The radius, the confidence and the `unknown` status, on simulated sites.
 
+use std::collections::BTreeSet;
+
 use wifix::sim::Simulation;
-use wifix::{Fix, Labels, Pipeline, Position, Run, Scan, Status, Survey};
+use wifix::{Fix, Fold, Labels, Pipeline, Position, Run, Scan, Status, Survey};
 
 use crate::Outcome;
 use crate::fusion::{site, train};
@@ -83,6 +85,30 @@ fn three_rooms_of_five_scans_are_enough() -> Outcome {
             .all(|fix| fix.radius.is_none() && fix.confidence.is_some_and(|chance| chance < 1.0))
     );
     assert!(share(&fixes, |fix| !fix.alternatives.is_empty()) > 0.5);
+    Ok(())
+}
+
+#[test]
+fn one_scan_a_place_does_not_make_a_model_sure() -> Outcome {
+    // Each place is a strip 3 m wide, which one scan cannot tell from the next.
+    let as_strips = |mut scans: Survey| {
+        for labels in scans.labels_mut() {
+            if let Some(Position::Metres { x, .. }) = labels.position.take() {
+                labels.place = Some((x / 3.0).floor().to_string().into());
+            }
+        }
+        scans
+    };
+    let (all, mut places) = (as_strips(site().visits(900)), BTreeSet::new());
+    let is_first = |labels: &Labels| places.insert((labels.floor.clone(), labels.place.clone()));
+    let are_first = Vec::from_iter(all.labels().iter().map(is_first));
+    let fold = Fold::new(all.len(), |scan| !are_first[scan]);
+    let (survey, visits) = (all.select(fold.train), all.select(fold.test));
+    let locator = Pipeline::built_in("fusion")?.train(&survey, &Run::default())?;
+    let right = locator.evaluate(&visits)?.place_hit_rate.ok_or("no places")?;
+    let claimed: f32 = locator.locate(&visits)?.iter().filter_map(|fix| fix.confidence).sum();
+    let claimed = f64::from(claimed) / visits.len() as f64;
+    assert!(claimed < right + 0.35, "{claimed} claimed, and {right} right");
     Ok(())
 }
 
