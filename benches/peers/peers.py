@@ -7,6 +7,7 @@ import json
 import pickle
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
@@ -152,6 +153,7 @@ def inference(parameters: list[tuple[Array, Array]], queries: Array) -> Figures:
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", "The number of unique classes")
     folder, table, threads = Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3])
     # First, while the process has used no memory that it could use again.
     figures = reading(table)

@@ -79,21 +79,20 @@ impl Features {
     }
 
     /// A sparse batch of the cells that are not 0, from all the cells, one row after another.
-    pub fn non_zero(width: usize, mut cells: Vec<f32>) -> Self {
-        let mut batch = Self { columns: vec![0; cells.len()], ..Self::sparse(width) };
-        let mut kept = 0;
-        for row in 0..cells.len() / width.max(1) {
+    pub fn non_zero(width: usize, cells: &[f32]) -> Self {
+        let (mut columns, mut values) = (vec![0; cells.len()], vec![0.0; cells.len()]);
+        let (mut starts, mut kept) = (vec![0], 0);
+        for row in cells.chunks_exact(width.max(1)) {
             // Writing every cell costs less than a branch that cannot be predicted.
-            for column in 0..width {
-                let value = cells[row * width + column];
-                (batch.columns[kept], cells[kept]) = (column as u32, value);
-                kept += usize::from(value != 0.0);
+            for (column, &value) in (0..).zip(row) {
+                (columns[kept], values[kept]) = (column, value);
+                kept += usize::from(value.to_bits() << 1 != 0);
             }
-            batch.starts.push(kept as u64);
+            starts.push(kept as u64);
         }
-        batch.columns.truncate(kept);
-        cells.truncate(kept);
-        Self { values: cells, ..batch }
+        columns.truncate(kept);
+        values.truncate(kept);
+        Self { starts, columns, values, ..Self::sparse(width) }
     }
 
     /// Appends a row. Its columns may come in any order; [`Features::check`] refuses repeats.

@@ -9,8 +9,6 @@ use wifix_core::{Features, Row};
 
 /// The outputs that are computed together.
 pub(crate) const STRIP: usize = 64;
-/// The vectors of one row that are kept in registers.
-const VECTORS: usize = 4;
 
 /// One input's weights, or the biases, for [`STRIP`] outputs.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -40,12 +38,17 @@ impl WithSimd for Affine<'_> {
             let mut row = 0;
             // Dense rows share each load of a weight, as many as the registers allow.
             if self.inputs.is_dense() && S::REGISTER_COUNT >= 32 {
-                row = self.tiles::<S, 4>(simd, panel, number, row);
+                row = self.tiles::<S, 4, 4>(simd, panel, number, row);
             }
             if self.inputs.is_dense() {
-                row = self.tiles::<S, 2>(simd, panel, number, row);
+                row = self.tiles::<S, 2, 4>(simd, panel, number, row);
             }
-            self.tiles::<S, 1>(simd, panel, number, row);
+            // A lone row needs more sums under way, or each waits for its last addition.
+            if STRIP / S::F32_LANES >= 8 {
+                self.tiles::<S, 1, 8>(simd, panel, number, row);
+            } else {
+                self.tiles::<S, 1, 4>(simd, panel, number, row);
+            }
         }
     }
 }
@@ -53,7 +56,7 @@ impl WithSimd for Affine<'_> {
 impl Affine<'_> {
     /// Does the rows from `first` on, `ROWS` at a time, and returns the first that is left.
     #[inline(always)]
-    fn tiles<S: Simd, const ROWS: usize>(
+    fn tiles<S: Simd, const ROWS: usize, const VECTORS: usize>(
         &mut self,
         simd: S,
         panel: &[Strip],
@@ -62,7 +65,7 @@ impl Affine<'_> {
     ) -> usize {
         let used = STRIP.min(self.outputs - number * STRIP);
         while first + ROWS <= self.inputs.len() {
-            let strips = tile::<S, ROWS>(
+            let strips = tile::<S, ROWS, VECTORS>(
                 simd,
                 panel,
                 std::array::from_fn(|row| self.inputs.row(first + row)),
@@ -77,9 +80,9 @@ impl Affine<'_> {
     }
 }
 
-/// The rows must all have the same columns.
+/// The rows must all have the same columns. `VECTORS` sums of each are kept in registers.
 #[inline(always)]
-fn tile<S: Simd, const ROWS: usize>(
+fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
     simd: S,
     panel: &[Strip],
     rows: [Row<'_>; ROWS],

@@ -74,7 +74,7 @@ impl Network {
             for (before, layer) in self.layers.iter().zip(&self.layers[1..]) {
                 // Most outputs of a ReLU are 0, and skipping them changes no sum.
                 values = layer.forward(&match before.activation() {
-                    Activation::Relu => Features::non_zero(layer.inputs(), values),
+                    Activation::Relu => Features::non_zero(layer.inputs(), &values),
                     _ => Features::dense(layer.inputs(), values)?,
                 });
             }

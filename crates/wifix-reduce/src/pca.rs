@@ -1,7 +1,5 @@
 //! Principal component analysis, on linfa-reduction.
 
-use std::f64::consts::FRAC_1_SQRT_2;
-
 use linfa::DatasetBase;
 use linfa::traits::Fit;
 use ndarray::{Array2, Axis};
@@ -57,11 +55,11 @@ impl Pca {
 
 /// Dense rows for linfa: the data itself if it is short, or else a stand-in and the data's mean.
 ///
-/// The stand-in is the scatter's Cholesky factor above its negative. It has the same axes and
-/// variances in two rows a column, however many rows the data has.
+/// The stand-in is the scatter's Cholesky factor and one row more, reflected so that its mean is 0.
+/// It has the data's axes and variances, however many rows the data has.
 fn records(features: &Features) -> Result<(Array2<f64>, Option<Vec<f64>>)> {
     let (rows, width) = (features.len(), features.width());
-    if rows <= 2 * width && rows * width <= MAX_CELLS {
+    if rows <= width && rows * width <= MAX_CELLS {
         let cells = features.to_dense();
         return Ok((
             Array2::from_shape_fn((rows, width), |(row, column)| {
@@ -74,10 +72,13 @@ fn records(features: &Features) -> Result<(Array2<f64>, Option<Vec<f64>>)> {
     let squares: f64 = features.values().iter().map(|&value| f64::from(value).powi(2)).sum();
     (0..width).for_each(|column| matrix[(column, column)] += RIDGE * squares + f64::MIN_POSITIVE);
     let factor = cholesky(&matrix)?;
-    let cell = |(row, column): (usize, usize)| {
-        factor[(column, row / 2)] * [FRAC_1_SQRT_2, -FRAC_1_SQRT_2][row % 2]
+    let sums = Vec::from_iter(factor.row_iter().map(|row| row.sum()));
+    let root = (width as f64 + 1.0).sqrt();
+    let cell = |(row, column): (usize, usize)| match row < width {
+        true => factor[(column, row)] - sums[column] / (root * (root - 1.0)),
+        false => sums[column] / root,
     };
-    Ok((Array2::from_shape_fn((2 * width, width), cell), Some(mean)))
+    Ok((Array2::from_shape_fn((width + 1, width), cell), Some(mean)))
 }
 
 #[typetag::serde(name = "pca")]
