@@ -31,6 +31,7 @@ mod frame;
 pub mod linalg;
 #[cfg(feature = "linfa")]
 pub mod linfa;
+mod memo;
 mod neighbours;
 mod points;
 mod run;
@@ -51,6 +52,7 @@ pub use dataset::{Classes, Dataset, Origin};
 pub use error::{Error, Result};
 pub use features::{Features, Row};
 pub use fix::{Alternative, Fix, Location, Status};
+pub use memo::Memo;
 pub use neighbours::{Metric, Neighbour, NeighbourIndex, Searcher};
 pub use points::{Point, Points, Xy, distance};
 pub use run::{Progress, Rng, Run};

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 pub use search::{Neighbour, Searcher};
 
-use crate::simd::LANES;
-use crate::{Error, Features, Result, Row};
+use crate::simd::{LANES, vectorised};
+use crate::{Error, Features, Memo, Result, Row};
 
 /// A distance between two rows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +53,7 @@ pub struct NeighbourIndex {
     order: Vec<u32>,
     /// The norm of those rows; infinite in the lanes past the last.
     norms: Vec<Lanes>,
+    last_norms: Memo<Vec<Lanes>>,
     /// Where each column's entries start in `blocks` and `values`.
     starts: Vec<usize>,
     blocks: Vec<u32>,
@@ -125,7 +126,7 @@ impl NeighbourIndex {
                 values[*end - 1].0[lane] = value;
             }
         }
-        Ok(Self { rows, metric, order, norms, starts, blocks, values })
+        Ok(Self { rows, metric, order, norms, last_norms: Memo::default(), starts, blocks, values })
     }
 
     /// The indexed rows.
@@ -136,6 +137,23 @@ impl NeighbourIndex {
     /// Prepares searches that leave the `unavailable` columns out of every distance.
     pub fn searcher(&self, unavailable: &[u32]) -> Searcher<'_> {
         Searcher::new(self, unavailable)
+    }
+
+    fn norms_without(&self, unavailable: &[u32]) -> Vec<Lanes> {
+        let mut norms = self.norms.clone();
+        vectorised(
+            #[inline(always)]
+            || {
+                for &column in unavailable {
+                    for (block, values) in self.column(column) {
+                        for (norm, &value) in norms[block].0.iter_mut().zip(&values.0) {
+                            *norm = (*norm - self.metric.weight(value)).max(0.0);
+                        }
+                    }
+                }
+            },
+        );
+        norms
     }
 
     /// The blocks in which a column has entries, with their values.

@@ -17,7 +17,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wifix_core::simd::{LANES, add_scaled, vectorised};
 use wifix_core::store::packed;
-use wifix_core::{Answer, Dataset, Error, Features, Learner, Model, Result, Run, Shape, Size};
+use wifix_core::{
+    Answer, Dataset, Error, Features, Learner, Memo, Model, Result, Run, Shape, Size,
+};
 
 use crate::profiles::Profiles;
 use cell::Cell;
@@ -84,6 +86,7 @@ impl Learner for RadioMap {
             cell_tiles: entries.iter().map(|entry| entry.1).collect(),
             cells: entries.iter().map(|entry| *entry.2).collect(),
             silences: vec![Lanes::default(); tiles.len()],
+            last_silences: Memo::default(),
             tiles,
         };
         map.silences = map.silences_with(0..width as u32, 1.0);
@@ -119,6 +122,8 @@ struct FittedMap {
     /// The log-likelihood, in each tile, of a scan that hears nothing.
     #[serde(with = "packed")]
     silences: Vec<Lanes>,
+    #[serde(skip)]
+    last_silences: Memo<Vec<Lanes>>,
     /// Where each access point's entries start in `cell_tiles` and `cells`.
     #[serde(with = "packed")]
     starts: Vec<u32>,

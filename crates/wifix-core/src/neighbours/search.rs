@@ -1,6 +1,6 @@
 //! Queries against a [`NeighbourIndex`].
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::{Lanes, Metric, NeighbourIndex};
 use crate::Row;
@@ -19,7 +19,7 @@ pub struct Neighbour {
 #[derive(Debug)]
 pub struct Searcher<'a> {
     index: &'a NeighbourIndex,
-    norms: Cow<'a, [Lanes]>,
+    norms: Arc<Vec<Lanes>>,
     /// For each block, its place in `overlaps`. Place 0 stays zero, for blocks that a query misses.
     places: Vec<u32>,
     /// How much less each distance is than the two norms together.
@@ -29,24 +29,7 @@ pub struct Searcher<'a> {
 
 impl<'a> Searcher<'a> {
     pub(super) fn new(index: &'a NeighbourIndex, unavailable: &[u32]) -> Self {
-        let mut norms = Cow::Borrowed(index.norms.as_slice());
-        if !unavailable.is_empty() {
-            // A service that distrusts access points pays for this at every request.
-            let norms = norms.to_mut();
-            vectorised(
-                #[inline(always)]
-                || {
-                    for &column in unavailable {
-                        for (block, values) in index.column(column) {
-                            let norm = &mut norms[block].0;
-                            *norm = std::array::from_fn(|lane| {
-                                (norm[lane] - index.metric.weight(values.0[lane])).max(0.0)
-                            });
-                        }
-                    }
-                },
-            );
-        }
+        let norms = index.last_norms.get(unavailable, || index.norms_without(unavailable));
         let overlaps = Vec::with_capacity(norms.len().min(1024) + 1);
         Self { index, places: vec![0; norms.len()], norms, overlaps, found: Vec::new() }
     }

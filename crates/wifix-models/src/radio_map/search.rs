@@ -1,6 +1,6 @@
 //! From a scan to an answer: a rough pass over the tiles, then a close one over the best.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use wifix_core::simd::{self, LANES, add_scaled};
 use wifix_core::{Answer, Row};
@@ -27,7 +27,7 @@ const NOT_MET: u32 = u32::MAX;
 /// The working memory for a series of scans on one thread.
 pub(super) struct Search<'a> {
     map: &'a FittedMap,
-    silences: Cow<'a, [Lanes]>,
+    silences: Arc<Vec<Lanes>>,
     stray: Cell,
     evidence: Evidence,
     /// Tiles that are still in the running, with their nodes' rough scores for each device.
@@ -38,10 +38,9 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(map: &'a FittedMap, unavailable: &[u32]) -> Self {
-        let silences = match unavailable {
-            [] => Cow::Borrowed(map.silences.as_slice()),
-            _ => Cow::Owned(map.silences_with(unavailable.iter().copied(), -1.0)),
-        };
+        let silences = map
+            .last_silences
+            .get(unavailable, || map.silences_with(unavailable.iter().copied(), -1.0));
         let [rates, levels, variances] = Cell::stray();
         Self {
             map,
