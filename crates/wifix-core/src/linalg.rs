@@ -69,6 +69,11 @@ pub fn cholesky(matrix: &Mat<f64>) -> Result<Mat<f64>> {
     Ok(matrix.llt(Side::Lower).map_err(Error::training)?.L().to_owned())
 }
 
+/// Orthonormal columns with the span of this tall matrix's.
+pub fn orthonormal(matrix: &Mat<f64>) -> Mat<f64> {
+    matrix.qr().compute_thin_Q()
+}
+
 /// `left * right`.
 pub fn product(left: &Mat<f64>, right: &Mat<f64>) -> Mat<f64> {
     left * right

@@ -2,17 +2,19 @@
 
 use linfa::DatasetBase;
 use linfa::traits::Fit;
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
-use wifix_core::linalg::{Scatter, cholesky};
+use wifix_core::linalg::{Mat, Scatter, cholesky, orthonormal, product, transposed_product};
+use wifix_core::stats::bell;
 use wifix_core::{Dataset, Error, Features, Form, Result, Run, Shape, Transform, TransformLearner};
 
 use crate::Projection;
 
-/// The most cells of the data itself that are made dense (128 MB).
-const MAX_CELLS: usize = 16 << 20;
-/// Outweighs rounding, so that a singular scatter still has a factor. It moves no axis.
-const RIDGE: f64 = 1e-12;
+/// The share of the data's summed squares that rounding cannot reach.
+const ROUNDING: f64 = 1e-12;
+/// The axes are sought in a space of twice their number and this many more.
+const SPARE_AXES: usize = 8;
+const ITERATIONS: usize = 6;
 
 /// Projects onto the axes of greatest variance.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -32,20 +34,27 @@ impl Pca {
     /// Fits the projection, which reports the variance that it explains.
     pub fn project(&self, features: &Features) -> Result<Projection> {
         self.check_settings()?;
-        features.check_for_fit()?;
-        let (records, mean) = records(features)?;
-        let scatter = records.var_axis(Axis(0), 0.0).sum() * records.nrows() as f64;
-        if scatter <= 0.0 {
+        let Scatter { mean, matrix } = Scatter::of(features)?;
+        let squares: f64 = features.values().iter().map(|&value| f64::from(value).powi(2)).sum();
+        let (total, rounding) = (matrix.diagonal().column_vector().sum(), ROUNDING * squares);
+        if total <= rounding {
             return Err(Error::Data("PCA needs rows that differ".into()));
         }
         let components = self.components.min(features.width()).min(features.len() - 1);
+        let basis = leading_space(&matrix, 2 * components + SPARE_AXES);
+        let narrowed = transposed_product(&basis, &product(&matrix, &basis));
         let pca = linfa_reduction::Pca::params(components)
-            .fit(&DatasetBase::from(records))
+            .fit(&DatasetBase::from(stand_in(narrowed, rounding)?))
             .map_err(Error::training)?;
         // linfa's own ratios are shares of the kept axes, and always sum to 1.
-        let ratios = pca.singular_values().iter().map(|value| value * value / scatter).collect();
-        let axes = pca.components().rows().into_iter().map(|axis| axis.to_vec()).collect();
-        Ok(Projection::new(axes, &mean.unwrap_or_else(|| pca.mean().to_vec()), ratios))
+        let ratios = pca.singular_values().iter().map(|value| value * value / total).collect();
+        let found = pca.components();
+        let axes = product(
+            &basis,
+            &Mat::from_fn(found.ncols(), found.nrows(), |row, axis| found[(axis, row)]),
+        );
+        let axes = axes.col_iter().map(|axis| axis.iter().copied().collect()).collect();
+        Ok(Projection::new(axes, &mean, ratios))
     }
 
     fn check_settings(&self) -> Result<()> {
@@ -53,32 +62,31 @@ impl Pca {
     }
 }
 
-/// Dense rows for linfa: the data itself if it is short, or else a stand-in and the data's mean.
+/// Orthonormal columns that span the `size` axes of greatest variance, by subspace iteration.
 ///
-/// The stand-in is the scatter's Cholesky factor and one row more, reflected so that its mean is 0.
-/// It has the data's axes and variances, however many rows the data has.
-fn records(features: &Features) -> Result<(Array2<f64>, Option<Vec<f64>>)> {
-    let (rows, width) = (features.len(), features.width());
-    if rows <= width && rows * width <= MAX_CELLS {
-        let cells = features.to_dense();
-        return Ok((
-            Array2::from_shape_fn((rows, width), |(row, column)| {
-                cells[row * width + column].into()
-            }),
-            None,
-        ));
+/// linfa is slow on wide data, so it is left to find the axes within this space.
+fn leading_space(scatter: &Mat<f64>, size: usize) -> Mat<f64> {
+    let (width, mut rng) = (scatter.nrows(), Run::default().rng());
+    if width <= 2 * size {
+        return Mat::identity(width, width);
     }
-    let Scatter { mean, mut matrix } = Scatter::of(features)?;
-    let squares: f64 = features.values().iter().map(|&value| f64::from(value).powi(2)).sum();
-    (0..width).for_each(|column| matrix[(column, column)] += RIDGE * squares + f64::MIN_POSITIVE);
-    let factor = cholesky(&matrix)?;
+    let start = Mat::from_fn(width, size, |_, _| bell(&mut rng).into());
+    (0..ITERATIONS).fold(start, |basis, _| orthonormal(&product(scatter, &basis)))
+}
+
+/// A few rows with this scatter: its Cholesky factor and a row more, reflected to a mean of 0.
+fn stand_in(mut scatter: Mat<f64>, ridge: f64) -> Result<Array2<f64>> {
+    let width = scatter.nrows();
+    // With it, a singular scatter still has a factor. It moves no axis.
+    (0..width).for_each(|column| scatter[(column, column)] += ridge);
+    let factor = cholesky(&scatter)?;
     let sums = Vec::from_iter(factor.row_iter().map(|row| row.sum()));
     let root = (width as f64 + 1.0).sqrt();
     let cell = |(row, column): (usize, usize)| match row < width {
         true => factor[(column, row)] - sums[column] / (root * (root - 1.0)),
         false => sums[column] / root,
     };
-    Ok((Array2::from_shape_fn((width + 1, width), cell), Some(mean)))
+    Ok(Array2::from_shape_fn((width + 1, width), cell))
 }
 
 #[typetag::serde(name = "pca")]

@@ -80,6 +80,17 @@ fn pca_agrees() -> Outcome {
 }
 
 #[test]
+fn pca_agrees_on_wide_rows() -> Outcome {
+    // PCA(3, svd_solver="full")
+    let cell = |at: usize| (at * at % 101) as f32 / (10 + at % 80) as f32;
+    let wide = Features::dense(80, (0..50 * 80).map(cell).collect())?;
+    let pca = Pca { components: 3 }.project(&wide)?;
+    assert_close(pca.explained_variance_ratio().to_vec(), &[0.1545, 0.11569, 0.09254], 1e-4);
+    assert_close(pca.apply(&wide)?.row(0).values.to_vec(), &[-8.2131, -2.3823, -0.3363], 0.02);
+    Ok(())
+}
+
+#[test]
 fn the_svm_agrees() -> Outcome {
     // SVC(C=10, gamma="scale", decision_function_shape="ovo")
     let machine = Svm::default().solve(&classified()?, &Run::default())?;
