@@ -9,8 +9,8 @@ use wifix_core::{
 
 /// How steeply a branch's say in the position falls as its beliefs spread out.
 const SPREAD_POWER: f32 = 2.5;
-/// Positions within this many times the least spread are averaged. One further off only pulls.
-const AGREED_SPREADS: f32 = 5.0;
+/// Positions within this many times the mean spread are averaged. One further off only pulls.
+const AGREED_SPREADS: f32 = 2.0;
 /// Tuning multiplies a weight by one of these.
 const FACTORS: [f32; 7] = [1.0, 0.6, 1.6, 0.35, 2.8, 0.2, 5.0];
 /// A weight moves by a factor of e only if that takes this share off the error.
@@ -135,15 +135,14 @@ impl<'a> Panel<'a> {
             let answers = branches.clone().map(|answers| &answers[row]);
             let decisions: Vec<_> =
                 answers.clone().map(|answer| answer.decide(points)).collect::<Result<_>>()?;
-            let spreads = || decisions.iter().map(|decision| decision.spread + 1e-3);
-            let usual = spreads().sum::<f32>() / decisions.len() as f32;
-            let least = spreads().fold(usual, f32::min);
+            let spreads: f32 = decisions.iter().map(|decision| decision.spread).sum();
+            let usual = spreads / decisions.len() as f32 + 1e-3;
             let opinions = answers.zip(decisions).map(|(answer, decision)| Opinion {
                 beliefs: &answer.beliefs,
                 xy: decision.xy,
                 sureness: (1.0 + decision.spread / usual).powf(-SPREAD_POWER),
             });
-            Ok(Self { opinions: opinions.collect(), tolerance: AGREED_SPREADS * least })
+            Ok(Self { opinions: opinions.collect(), tolerance: AGREED_SPREADS * usual })
         };
         (0..branches.clone().map(Vec::len).min().unwrap_or(0)).map(panel).collect()
     }

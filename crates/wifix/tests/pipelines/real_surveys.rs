@@ -1,4 +1,4 @@
-//! The papers' pipelines on public surveys. `WIFIX_DATA` names the folder that holds them.
+//! The built-in pipelines on public surveys. `WIFIX_DATA` names the folder that holds them.
 
 use std::path::PathBuf;
 
@@ -49,6 +49,17 @@ fn dbscan_gives_the_papers_counts() -> Outcome {
 fn knn_and_area_segmentation_meet_their_marks() -> Outcome {
     assert_within("knn", UJI, 6.6)?;
     assert_within("area-segmentation", UJI, 13.0).map(drop)
+}
+
+#[test]
+#[ignore = "needs the public surveys"]
+fn the_default_keeps_its_accuracy_and_its_radius() -> Outcome {
+    assert_within("fusion", HCXY, 2.15)?;
+    assert_within("fusion", SYL, 3.25)?;
+    let uji = assert_within("fusion", UJI, 6.1)?;
+    let coverage = uji.radius_coverage.ok_or("no radius")?;
+    assert!(uji.floor_hit_rate >= Some(0.96) && (0.92..0.98).contains(&coverage), "{uji}");
+    Ok(())
 }
 
 #[test]
