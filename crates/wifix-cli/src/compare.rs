@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use wifix::eval::Comparison;
 use wifix::{Pipeline, Run, Site, Split, Survey};
 
-use crate::input::{Input, names};
+use crate::input::{Input, Scans, names};
 use crate::report::Report;
 use crate::{output, pipeline, progress};
 
@@ -57,10 +57,11 @@ enum Unit {
 impl Args {
     /// The scans to train on, and those to test on.
     fn scans(&self) -> Result<(Survey, Survey)> {
-        let survey = self.input.read(&self.surveys, None)?.survey;
+        let Scans { survey, numbered_columns, .. } = self.input.read(&self.surveys, None)?;
         if !self.test.is_empty() {
             let mut input = self.input.clone();
             input.labels.clone_from(&self.test_labels);
+            input.survey_columns = numbered_columns;
             return Ok((survey, input.read(&self.test, None)?.survey));
         }
         let (split, held_out) = match self.split {

@@ -39,6 +39,9 @@ pub struct Input {
     /// Leave out the scans that have no position or place
     #[arg(long)]
     skip_unlabelled: bool,
+    /// How many access point columns a table with no header must have, if that is known.
+    #[arg(skip)]
+    pub survey_columns: Option<usize>,
 }
 
 fn role_and_name(text: &str) -> Result<(Role, String), String> {
@@ -52,6 +55,8 @@ pub struct Scans {
     pub survey: Survey,
     /// What stood for "not heard" in the first file that had such a number.
     pub unheard: Option<f32>,
+    /// How many access point columns the files with no header have.
+    pub numbered_columns: Option<usize>,
 }
 
 impl Input {
@@ -67,6 +72,7 @@ impl Input {
             floor_height: input.floor_height,
             exclude: input.exclude,
             skip_unlabelled: input.skip_unlabelled,
+            survey_columns: input.survey_columns,
             ..ReadOptions::default()
         };
         match locator {
@@ -97,13 +103,15 @@ impl Input {
 
     /// Reads the files as one survey, and prints the notes on each.
     pub fn read(&self, paths: &[PathBuf], locator: Option<&Locator>) -> Result<Scans> {
-        let mut scans = Scans { survey: Survey::default(), unheard: None };
-        for (path, options) in self.for_each(paths, locator)? {
+        let mut scans = Scans { survey: Survey::default(), unheard: None, numbered_columns: None };
+        for (path, mut options) in self.for_each(paths, locator)? {
+            options.survey_columns = options.survey_columns.or(scans.numbered_columns);
             let spinner = progress::spinner(format!("reading {}", path.display()));
             let loaded = ingest::read(path, &options)?;
             drop(spinner);
             print_notes(path, &loaded.notes);
             scans.unheard = scans.unheard.or(loaded.notes.unheard);
+            scans.numbered_columns = scans.numbered_columns.or(loaded.notes.numbered_columns);
             if scans.survey.is_empty() {
                 scans.survey = loaded.survey;
             } else {

@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<()> {
     let locator = pipeline
         .train(&scans.survey, &progress::run(args.seed))
         .with_context(|| names(&args.surveys))?;
-    let locator = locator.with_unheard(scans.unheard);
+    let locator = locator.with_unheard(scans.unheard).with_numbered_columns(scans.numbered_columns);
     locator.save(&args.output)?;
 
     if silent > 0 {

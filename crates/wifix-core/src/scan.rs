@@ -32,7 +32,7 @@ pub fn access_point_id(name: &str) -> String {
 
 /// The name of a floor, building, place or device.
 ///
-/// It prints as it was written. It compares without regard to letter case, and `2.0` equals `2`.
+/// It prints as it was written. It compares without regard to letter case, and `2.0` and `02` equal `2`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Label(Arc<str>);
@@ -48,7 +48,11 @@ impl Label {
         let whole = text.split_once('.').filter(|(whole, fraction)| {
             whole.parse::<i64>().is_ok() && fraction.bytes().all(|digit| digit == b'0')
         });
-        whole.map_or(text, |(whole, _)| whole).chars().flat_map(char::to_lowercase)
+        let text = whole.map_or(text, |(whole, _)| whole);
+        let is_padded = text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit());
+        let zeros =
+            if is_padded { text.find(|digit| digit != '0').unwrap_or(text.len() - 1) } else { 0 };
+        text[zeros..].chars().flat_map(char::to_lowercase)
     }
 }
 

@@ -70,7 +70,7 @@ fn collect(options: &ReadOptions, read: impl FnOnce(&mut Sink) -> Result<()>) ->
     let mut sink = Sink::new(options, &mut each);
     read(&mut sink)?;
     let mut notes = sink.notes;
-    review_labels(survey.labels_mut(), &mut notes);
+    review_labels(survey.labels_mut(), options, &mut notes);
     if !options.exclude.is_empty() && notes.omitted(Omission::Excluded) == 0 {
         notes.remark("--exclude matches no reading in it");
     }

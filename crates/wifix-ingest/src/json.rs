@@ -141,6 +141,7 @@ fn only_scan(document: Document) -> Result<Scan> {
 fn filtered(scan: RawScan) -> Scan {
     let mut survey = Survey::default();
     Filter::default().add(scan, STALE_SECONDS, &mut survey, &mut Notes::default());
+    crate::raw::drop_many_zeros(&mut survey, &mut Notes::default());
     survey.scans().next().unwrap_or_default()
 }
 

@@ -62,6 +62,8 @@ pub enum Omission {
     Excluded,
     /// A reading with no strength, or with a number that no receiver measures.
     NoStrength,
+    /// A reading of 0, where there are so many that they stand for "not heard".
+    Zero,
     /// The weaker reading of an access point that is twice in one scan.
     Repeated,
     /// A scan with neither a position nor a place, where the options ask for that.
@@ -84,6 +86,7 @@ impl Omission {
             Self::NoMap => "readings of _nomap networks",
             Self::Excluded => "readings of excluded access points",
             Self::NoStrength => "readings with no possible strength in dBm",
+            Self::Zero => "zeros, which are too many to be readings",
             Self::Repeated => "weaker repeats of an access point within a scan",
             Self::Unlabelled => "scans with no position or place",
             Self::Time => "unreadable or ambiguous times (write them as 2024-01-31 09:30:00)",
@@ -104,6 +107,8 @@ pub struct Notes {
     pub unheard: Option<f32>,
     /// The columns read as access points.
     pub signal_columns: Vec<String>,
+    /// How many of those there are, if they go by their order because there is no header.
+    pub numbered_columns: Option<usize>,
     /// Every other column, and what it was read as.
     pub columns: Vec<(Role, String)>,
     /// Decisions that the user may want to overrule.
@@ -166,6 +171,7 @@ impl Notes {
             self.columns.extend(other.columns.into_iter().filter(|column| !known.contains(column)));
         }
         self.unheard = self.unheard.or(other.unheard);
+        self.numbered_columns = self.numbered_columns.or(other.numbered_columns);
         other.remarks.into_iter().for_each(|remark| self.remark(remark));
         other.omitted.into_iter().for_each(|(reason, count)| self.omit(reason, count));
     }

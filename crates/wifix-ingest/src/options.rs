@@ -11,6 +11,8 @@ pub struct ReadOptions {
     pub unheard: Option<f32>,
     /// That number in the model's survey, for a table too small to tell its own.
     pub survey_unheard: Option<f32>,
+    /// The number of access point columns in the model's survey, if that had no header.
+    pub survey_columns: Option<usize>,
     /// What the numbers in a table's signal columns are.
     pub scale: Scale,
     /// The first row of a table is data.

@@ -7,6 +7,8 @@ use crate::{Notes, Omission, ReadOptions, Result, limits};
 
 /// A full sweep of the channels takes several seconds. An older entry is from the sweep before.
 pub(crate) const STALE_SECONDS: f64 = 10.0;
+/// Zeros stand for "not heard" once a block has this many, and they are a tenth of its readings.
+const MANY_ZEROS: usize = 3;
 const BLOCK_SCANS: usize = 2048;
 
 /// One entry in a scanner's list.
@@ -123,6 +125,9 @@ impl<'a> Sink<'a> {
     }
 
     pub fn push_block(&mut self, mut block: Survey) -> Result<()> {
+        if self.options.unheard.is_none() {
+            drop_many_zeros(&mut block, &mut self.notes);
+        }
         if self.options.skip_unlabelled {
             let all = block.len();
             block = block.select((0..all).filter(|&scan| is_labelled(&block.labels()[scan])));
@@ -130,6 +135,18 @@ impl<'a> Sink<'a> {
         }
         self.notes.scans += block.len();
         if block.is_empty() { Ok(()) } else { (self.each)(block) }
+    }
+}
+
+/// Some tools write 0 for "not heard", in JSON or in the rows that they add to another's table.
+/// As readings, those would be the strongest of all.
+pub(crate) fn drop_many_zeros(block: &mut Survey, notes: &mut Notes) {
+    let readings = (0..block.len()).flat_map(|scan| block.readings(scan));
+    let zeros = readings.filter(|reading| reading.1 == 0.0).count();
+    let are_many = zeros >= MANY_ZEROS && zeros * 10 > count_readings(block);
+    if are_many || notes.omitted(Omission::Zero) > 0 {
+        block.retain_readings(|_, dbm| dbm != 0.0);
+        notes.omit(Omission::Zero, zeros);
     }
 }
 

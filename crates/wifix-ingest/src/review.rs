@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use wifix_core::{Label, Labels, Position};
 
 use crate::raw::is_labelled;
-use crate::{Format, Notes, Role};
+use crate::{Format, Notes, ReadOptions, Role};
 
 /// Deals with a survey in which only some scans are labelled in some way.
-pub(crate) fn review_labels(scans: &mut [Labels], notes: &mut Notes) {
+pub(crate) fn review_labels(scans: &mut [Labels], options: &ReadOptions, notes: &mut Notes) {
     fill_floors(scans, notes);
     let unlabelled = scans.iter().filter(|labels| !is_labelled(labels)).count();
     if (1..scans.len()).contains(&unlabelled) {
@@ -19,6 +19,11 @@ pub(crate) fn review_labels(scans: &mut [Labels], notes: &mut Notes) {
         notes.remark(
             "no column is a position or place (--column place=NAME, x=NAME or y=NAME names one)",
         );
+    } else if unlabelled > 1
+        && !notes.signal_columns.is_empty()
+        && options.known_access_points.is_empty()
+    {
+        notes.remark("it has no positions or places (--labels FILE takes them from another file)");
     }
     // A phone that names its rooms adds a GPS fix only when it happens to have one.
     let is_fix = |labels: &Labels| matches!(labels.position, Some(Position::Degrees { .. }));

@@ -10,6 +10,7 @@ mod paired;
 mod signals;
 mod split;
 mod unheard;
+mod unnamed;
 mod wide;
 
 use self::head::Head;

@@ -22,6 +22,7 @@ pub(crate) struct Contents {
     model: Box<dyn Model>,
     baseline: Baseline,
     unheard: Option<f32>,
+    numbered_columns: Option<usize>,
 }
 
 impl Contents {
@@ -39,7 +40,7 @@ impl Locator {
         model: Box<dyn Model>,
         baseline: Baseline,
     ) -> Self {
-        Self(Contents { pipeline, site, model, baseline, unheard: None })
+        Self(Contents { pipeline, site, model, baseline, unheard: None, numbered_columns: None })
     }
 
     /// Remembers the number that stood for "not heard" in the survey's file.
@@ -47,10 +48,20 @@ impl Locator {
         Self(Contents { unheard, ..self.0 })
     }
 
+    /// Remembers how many access point columns the survey's file had, if it had no header.
+    pub fn with_numbered_columns(self, numbered_columns: Option<usize>) -> Self {
+        Self(Contents { numbered_columns, ..self.0 })
+    }
+
     /// Adds what the model knows to the options for reading scans, for files too small to tell.
     pub fn read_options(&self, options: ReadOptions) -> ReadOptions {
         let known_access_points = self.site().access_points().to_vec();
-        ReadOptions { survey_unheard: self.0.unheard, known_access_points, ..options }
+        ReadOptions {
+            survey_unheard: self.0.unheard,
+            survey_columns: self.0.numbered_columns,
+            known_access_points,
+            ..options
+        }
     }
 
     /// The TOML of the pipeline that was trained.

@@ -84,3 +84,16 @@ fn one_scan_is_read_with_the_marker_of_the_models_survey() {
     folder.write("scan.csv", "a,b\n-99,-99\n");
     assert!(folder.ok("locate model scan.csv").contains("1,no-signal"));
 }
+
+#[test]
+fn a_table_with_no_header_must_be_as_wide_as_the_survey() {
+    let folder = Folder::new();
+    folder.write("survey.csv", "-20,-80,-60,1\n-22,-81,-60,1\n-80,-20,-60,2\n-81,-22,-60,2\n");
+    folder.ok("train survey.csv -o model");
+    folder.write("loud.csv", "-12,-80,-60\n");
+    assert!(folder.ok("locate model loud.csv --format jsonl").contains(r#""place":"1""#));
+    folder.write("short.csv", "-80,-60,1\n");
+    for command in ["locate model", "train -o other survey.csv", "compare survey.csv --test"] {
+        folder.refused(&format!("{command} short.csv"), &["short.csv", "2 columns", "had 3"]);
+    }
+}

@@ -39,7 +39,7 @@ pub(super) fn of_scans(
     if options.labels.is_empty() && head.has_header {
         roles.guess_place(notes);
     } else if options.labels.is_empty() || is_long && !head.has_header {
-        roles.find_labels_by_order("");
+        roles.find_labels_by_order("", notes)?;
     }
     Ok(roles.finish())
 }
@@ -56,7 +56,7 @@ pub(super) fn of_labels(
     let mut roles = Roles::given(head, sample, options, is_ours);
     roles.find_labels(options, notes)?;
     if !head.has_header {
-        roles.find_labels_by_order(file_name);
+        roles.find_labels_by_order(file_name, notes)?;
     } else if options.labels.len() == 1 {
         roles.guess_place(notes);
     }

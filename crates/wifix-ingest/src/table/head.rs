@@ -19,6 +19,8 @@ pub(super) struct Head {
     /// The columns' names, or their numbers from 1 where there is no header.
     pub names: Vec<String>,
     pub has_header: bool,
+    /// The row of units below the header, if there is one.
+    units: Vec<String>,
 }
 
 /// The first rows of data, all of the table's width.
@@ -64,6 +66,7 @@ impl Head {
             limits::check(cells.len(), limits::COLUMNS, "columns").map_err(|e| e.on_line(*line))?;
         }
         let header = if no_header { None } else { header(&top, options) };
+        let mut units = Vec::new();
         let (names, first_row) = match header {
             Some(index) => {
                 // A table that writes a dash for "not heard" can open with a row of them.
@@ -72,6 +75,9 @@ impl Head {
                 let has_units =
                     top.get(index + 1).is_some_and(|(_, cells)| is_units(cells) && !is_dashed);
                 let first_row = index + 1 + usize::from(has_units);
+                if has_units {
+                    units.extend(top[index + 1].1.iter().map(|cell| unit_word(cell)));
+                }
                 (names(&top[index].1, &top[first_row..]), first_row)
             }
             None => {
@@ -101,7 +107,7 @@ impl Head {
                 .next_block(text)?
                 .ok_or(ErrorKind::Empty("it has a header but no rows"))?,
         };
-        Ok((Self { separator, names, has_header: header.is_some() }, block))
+        Ok((Self { separator, names, has_header: header.is_some(), units }, block))
     }
 
     pub fn sample<'a>(&self, block: &'a Block) -> Sample<'a> {
@@ -139,6 +145,12 @@ impl Head {
         }
         cells.resize(width, "".into());
         Ok(Row::Data)
+    }
+
+    /// Metres in one of a column's units, which its name or the row of units may give.
+    pub fn scale(&self, column: usize) -> f64 {
+        let below = self.units.get(column).and_then(|word| unit(word));
+        below.unwrap_or_else(|| Name::new(&self.names[column]).scale)
     }
 
     /// A column as errors name it.
@@ -218,11 +230,15 @@ fn is_negative(cell: &str) -> bool {
 /// Whether a row gives units, or rules off the header with dashes.
 fn is_units(cells: &Cells) -> bool {
     let is_unit = |cell: &str| {
-        let word = cell.trim_matches(['(', ')', '[', ']']).to_lowercase();
+        let word = unit_word(cell);
         unit(&word).is_some() || !word.is_empty() && word.bytes().all(|byte| byte == b'-')
     };
     cells.iter().filter(|cell| is_unit(cell)).count() > 1
         && cells.iter().all(|cell| cell::number(cell).is_none())
+}
+
+fn unit_word(cell: &str) -> String {
+    cell.trim_matches(['(', ')', '[', ']']).to_lowercase()
 }
 
 fn names(header: &Cells, below: &[(usize, Cells)]) -> Vec<String> {

@@ -10,6 +10,7 @@ use crate::{Error, Notes, ReadOptions, Result, cell};
 
 /// No site is this many degrees across: it is over 200 km.
 const WIDEST_SITE: f64 = 2.0;
+const SURVEY_ROWS: usize = 8;
 
 impl Roles<'_> {
     pub fn find_labels(&mut self, options: &ReadOptions, notes: &mut Notes) -> Result<()> {
@@ -92,14 +93,25 @@ impl Roles<'_> {
         let is_too_coarse = decimals == 0 && span > 0.0
             || decimals <= 2 && (is_like_uji || self.sample.0.len() >= 100);
 
-        let names = axes.map(|column| quoted(&self.head.names[column])).join(" and ");
+        let names =
+            axes.map(|column| format!("column {}", self.head.describe(column))).join(" and ");
         let [first, second] = axes.map(|column| column + 1);
         let if_degrees = format!("--column lon={first} --column lat={second}");
+        let if_metres = format!("--column x={first} --column y={second}");
         if !as_degrees {
-            if is_on_globe && span > 0.0 && span < 0.1 && decimals >= 5 {
-                notes.remark(format!(
-                    "{names} are read as metres; if they are degrees, add {if_degrees}"
-                ));
+            // Shares of a floor plan are small numbers too, but lie near 0.
+            let narrowest = if east.max(north) > WIDEST_SITE { 0.5 } else { 0.1 };
+            // A few scans to locate may well be that close together. A survey cannot be.
+            let is_survey = self.options.known_access_points.is_empty();
+            if is_on_globe && span > 0.0 && span < narrowest && decimals >= 4 {
+                let doubt = format!(
+                    "as metres, {names} span under {narrowest} m; if they are degrees, add \
+                     {if_degrees} or the other way round"
+                );
+                if is_survey && self.sample.0.len() >= SURVEY_ROWS {
+                    return Err(Error::invalid(format!("{doubt}, and if not, {if_metres}")));
+                }
+                notes.remark(doubt);
             }
         } else if !is_on_globe
             || is_too_coarse
@@ -110,7 +122,7 @@ impl Roles<'_> {
         } else if span > WIDEST_SITE {
             return Err(Error::invalid(format!(
                 "as degrees, {names} would span hundreds of kilometres; say which they are with \
-                 --column x={first} --column y={second} (metres) or {if_degrees} (degrees)"
+                 {if_metres} (metres) or {if_degrees} (degrees)"
             )));
         }
         Ok(())
@@ -149,10 +161,10 @@ impl Roles<'_> {
     }
 
     /// Gives the remaining columns of a table with no header the roles that such tables have.
-    pub fn find_labels_by_order(&mut self, file_name: &str) {
+    pub fn find_labels_by_order(&mut self, file_name: &str, notes: &mut Notes) -> Result<()> {
         let is_label = |role: &Role| !matches!(role, Signal | AccessPoint | Ignore | Scan);
         if self.roles.iter().flatten().any(is_label) {
-            return;
+            return Ok(());
         }
         let mut open = self.open();
         open.retain(|&column| self.sample.filled(column).next().is_some());
@@ -179,5 +191,7 @@ impl Roles<'_> {
             _ => &[],
         };
         open.iter().zip(roles).for_each(|(&column, &role)| self.roles[column] = Some(role));
+        let axes = self.column(X).zip(self.column(Y));
+        axes.map_or(Ok(()), |axes| self.check_units(axes.into(), false, notes))
     }
 }

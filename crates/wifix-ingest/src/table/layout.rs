@@ -6,7 +6,6 @@ use super::head::{Head, Row, Sample};
 use super::split::Cells;
 use crate::error::quoted;
 use crate::labels::LabelBuilder;
-use crate::role::Name;
 use crate::text::Block;
 use crate::time::TimeStyle;
 use crate::{Error, Notes, Omission, ReadOptions, Result, Role, cell};
@@ -38,7 +37,7 @@ impl Layout {
             } else {
                 format!("column {}", column + 1)
             };
-            let scale = || Name::new(&name).scale;
+            let scale = || head.scale(column);
             match (*role, options.floor_height) {
                 (Role::Z, Some(height)) => labels.push((column, Role::Z, scale() / height)),
                 (Role::Z, None) => {

@@ -17,6 +17,8 @@ const STRONGEST_USUAL: f32 = -15.0;
 pub(super) struct Census {
     strengths: usize,
     fractions: usize,
+    /// Negative numbers above the usual strengths.
+    louds: usize,
     other_numbers: usize,
     texts: usize,
     has_blanks: bool,
@@ -42,6 +44,7 @@ impl Census {
                 dbm if dbm == 0.0 || cell::MARKERS.contains(&dbm.abs()) || dbm.is_infinite() => {
                     census.marker = Some(written);
                 }
+                STRONGEST_USUAL..0.0 => census.louds += 1,
                 _ => census.other_numbers += 1,
             }
         }
@@ -50,7 +53,17 @@ impl Census {
 
     /// A column with some text among its readings counts, so that the text is refused by its line.
     pub fn has_strengths(self) -> bool {
-        self.strengths > 0 && self.strengths >= self.other_numbers.max(self.texts / 10)
+        self.strengths > 0
+            && self.strengths >= (self.louds + self.other_numbers).max(self.texts / 10)
+    }
+
+    /// Whether its only fault, as a column of strengths, is to be too strong.
+    pub fn is_only_loud(self) -> bool {
+        self.louds > 0 && self.other_numbers + self.texts == 0
+    }
+
+    pub fn is_always_heard(self) -> bool {
+        self.marker.is_none() && !self.has_blanks
     }
 
     fn is_mostly_fractions(self) -> bool {
@@ -74,10 +87,14 @@ impl Roles<'_> {
             self.open().into_iter().partition(|&c| {
                 self.names[c].is_numbered_access_point() || is_bssid(&head.names[c]) || is_known(c)
             });
-        doubtful.retain(|&column| !self.is_named_otherwise(column));
+        let otherwise = doubtful.extract_if(.., |column| self.is_named_otherwise(*column));
+        self.mention_lookalikes(&otherwise.collect::<Vec<_>>(), notes);
         signals.extend(self.by_values(&doubtful, &signals));
         signals.sort_unstable();
         self.drop_flags(&mut signals);
+        if !head.has_header {
+            signals = self.unnamed_signals(signals, notes)?;
+        }
 
         let strangers = self.strangers(&signals).into_iter().filter(|&column| !is_known(column));
         let (heard, silent): (Vec<_>, Vec<_>) =
@@ -122,6 +139,24 @@ impl Roles<'_> {
         text.is_empty() || is_label || name.is_other_quantity() && find_bssid(text).is_none()
     }
 
+    /// A network may be called `Sky-Max`, which reads as the name of a measurement.
+    fn mention_lookalikes(&self, ignored: &[usize], notes: &mut Notes) {
+        let is_alike = |&&column: &&usize| {
+            let census = self.census(column);
+            census.has_strengths()
+                && census.fractions + census.other_numbers == 0
+                && self.names[column].role().is_none()
+        };
+        let names = Vec::from_iter(ignored.iter().filter(is_alike).map(|&c| &self.head.names[c]));
+        if !names.is_empty() {
+            notes.remark(format!(
+                "named like other measurements, though they could hold dBm: {} \
+                 (--column signal=NAME reads one as an access point)",
+                listed(&names)
+            ));
+        }
+    }
+
     /// The columns, of those whose names tell nothing, that hold what the signals hold.
     fn by_values(&self, doubtful: &[usize], certain: &[usize]) -> Vec<usize> {
         let censuses: Vec<_> = doubtful.iter().map(|&column| self.census(column)).collect();
@@ -134,21 +169,26 @@ impl Roles<'_> {
             !self.head.has_header
                 && fractional * 2 < heard.len()
                 && census.is_mostly_fractions()
-                && census.marker.is_none()
-                && !census.has_blanks
+                && census.is_always_heard()
         };
         // A column of zeros is an access point that is never heard only if zero is the marker.
         let markers: HashSet<u32> =
             heard.iter().filter_map(|c| c.marker.map(f32::to_bits)).collect();
         let hears_all = markers.is_empty() && !heard.iter().any(|census| census.has_blanks);
         let is_never_heard = |census: &Census| {
-            census.strengths + census.other_numbers + census.texts == 0
+            census.strengths + census.louds + census.other_numbers + census.texts == 0
                 && census
                     .marker
                     .is_none_or(|marker| hears_all || markers.contains(&marker.to_bits()))
         };
+        let is_heard_up_close = |census: &Census| {
+            let is_shared = |marker: f32| marker != 0.0 && markers.contains(&marker.to_bits());
+            census.is_only_loud() && census.marker.is_some_and(is_shared)
+        };
         let is_signal = |census: &Census| {
-            census.has_strengths() && !is_coordinate(census) || is_never_heard(census)
+            census.has_strengths() && !is_coordinate(census)
+                || is_never_heard(census)
+                || is_heard_up_close(census)
         };
         doubtful
             .iter()

@@ -129,7 +129,7 @@ impl Unheard {
         }
         let dbm = cell::strength(self.scale.dbm(value)).map_err(|error| {
             Error::invalid(format!(
-                "{error}; use --unheard {value} if it means not heard, --scale for other units, \
+                "{error}; use --scale for other units, --unheard {value} if it means not heard, \
                  or --column ignore=NAME if the column is no access point"
             ))
         })?;

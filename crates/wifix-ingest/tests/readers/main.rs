@@ -9,6 +9,7 @@ mod properties;
 mod real_surveys;
 mod record;
 mod scanners;
+mod unnamed_columns;
 mod wide_tables;
 
 use std::io::Write;

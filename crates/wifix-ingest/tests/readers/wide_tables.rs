@@ -96,6 +96,34 @@ fn zero_and_minus_100_are_readings_beside_another_marker() {
 }
 
 #[test]
+fn many_zeros_are_not_heard_beside_another_marker_and_in_json() {
+    let expected = in_place("a", &[("p", -50.0)]);
+    let merged = scans(format!("room,p,q\n{}{}", "a,-50,100\n".repeat(20), "a,-50,0\n".repeat(9)));
+    assert_eq!(merged, vec![expected.clone(); 29]);
+    let loaded = load(r#"{"readings":{"p":-50,"q":0,"r":0,"s":0},"place":"a"}"#);
+    assert_eq!(loaded.survey.scans().collect::<Vec<_>>(), [expected]);
+    assert_eq!(loaded.notes.omitted(Omission::Zero), 3);
+}
+
+#[test]
+fn a_row_of_units_converts_coordinates() {
+    assert_eq!(scans("x,y,ap1\ncm,(cm),dBm\n150,200,-50\n"), scans("x,y,ap1\n1.5,2,-50\n"));
+}
+
+#[test]
+fn a_padded_number_names_the_same_floor() {
+    let floor = |name: &str| scans(format!("floor,ap1\n{name},-50\n")).remove(0).labels.floor;
+    assert_eq!([floor("01"), floor("00"), floor("010.0")], [floor("1"), floor("0"), floor("10")]);
+    assert_ne!(floor("10"), floor("1"));
+}
+
+#[test]
+fn a_network_named_like_a_measurement_is_pointed_out() {
+    let remarks = load("room,Home,Sky-Max\na,-50,-60\n").notes.remarks.concat();
+    assert!(remarks.contains("`Sky-Max` (--column signal="), "{remarks}");
+}
+
+#[test]
 fn a_marker_that_first_appears_far_down_is_found() {
     let text = format!("room,p,q\n{}{}", "a,-50,-60\n".repeat(5000), "b,-70,0\n".repeat(3));
     let loaded = load(text);
