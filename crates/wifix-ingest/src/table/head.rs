@@ -233,7 +233,8 @@ fn is_units(cells: &Cells) -> bool {
         let word = unit_word(cell);
         unit(&word).is_some() || !word.is_empty() && word.bytes().all(|byte| byte == b'-')
     };
-    cells.iter().filter(|cell| is_unit(cell)).count() > 1
+    let has_dbm = cells.iter().any(|cell| unit_word(cell) == "dbm");
+    (has_dbm || cells.iter().filter(|cell| is_unit(cell)).count() > 1)
         && cells.iter().all(|cell| cell::number(cell).is_none())
 }
 

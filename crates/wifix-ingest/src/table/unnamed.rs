@@ -30,8 +30,10 @@ impl Roles<'_> {
             return Ok(signals);
         };
         notes.numbered_columns = Some(expected);
-        if signals.len() == expected {
-            return Ok(signals);
+        // A separator at the end of each line makes one more column, which moves no other.
+        let is_blank = |&column: &usize| self.sample.filled(column).next().is_none();
+        if signals.get(expected..).is_some_and(|extra| extra.iter().all(is_blank)) {
+            return Ok(signals[..expected].to_vec());
         }
         let mut runs = open.split(|&column| !is_signal(column, true));
         runs.find(|run| run.len() == expected).map(<[usize]>::to_vec).ok_or_else(|| {

@@ -21,6 +21,7 @@ fn a_very_strong_reading_renumbers_nothing() {
 #[test]
 fn another_number_of_columns_than_the_surveys_is_refused() {
     assert_eq!(load("-50,-60,-70,1\n").notes.numbered_columns, Some(3));
+    assert_eq!(scans_with("-50,-60,\n", &of_a_survey_with(2)), scans("-50,-60\n"));
     refused_with("-50,-60,1\n", &of_a_survey_with(3), &["2 columns", "had 3"]);
     refused_with("-50,-60,-70,-80\n", &of_a_survey_with(3), &["4 columns", "had 3"]);
 }

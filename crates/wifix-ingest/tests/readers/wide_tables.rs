@@ -108,6 +108,7 @@ fn many_zeros_are_not_heard_beside_another_marker_and_in_json() {
 #[test]
 fn a_row_of_units_converts_coordinates() {
     assert_eq!(scans("x,y,ap1\ncm,(cm),dBm\n150,200,-50\n"), scans("x,y,ap1\n1.5,2,-50\n"));
+    assert_eq!(scans("id,ap,rssi\n,,dBm\n1,p,-50\n"), scans("id,ap,rssi\n1,p,-50\n"));
 }
 
 #[test]
