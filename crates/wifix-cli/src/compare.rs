@@ -1,10 +1,11 @@
 //! `wifix compare`
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use wifix::eval::Comparison;
-use wifix::{Pipeline, Run, Site, Split, Survey};
+use wifix::{Labels, Pipeline, Run, Site, Split, Survey};
 
 use crate::input::{Input, Scans, names};
 use crate::report::Report;
@@ -78,7 +79,20 @@ impl Args {
             test.len(),
             survey.len()
         ));
+        note_unlearnt_areas(&train, &test);
         Ok((train, test))
+    }
+}
+
+/// A survey is taken one room after another, so a split by time or device can take a whole one.
+fn note_unlearnt_areas(train: &Survey, test: &Survey) {
+    let area = |labels: &Labels| [&labels.building, &labels.floor, &labels.place].map(Clone::clone);
+    let learnt = BTreeSet::from_iter(train.labels().iter().map(area));
+    let others = test.labels().iter().filter(|labels| !learnt.contains(&area(labels))).count();
+    if others > 0 {
+        output::note(format_args!(
+            "held-out scans whose place or floor is not trained on, so cannot be right: {others}"
+        ));
     }
 }
 

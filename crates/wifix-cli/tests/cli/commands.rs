@@ -106,6 +106,14 @@ fn compare_has_a_row_for_each_pipeline() {
 }
 
 #[test]
+fn compare_says_when_a_split_takes_a_whole_room() {
+    let folder = Folder::new();
+    folder.write("rooms.csv", "place,time,ap1\na,1,-40\na,2,-41\nb,3,-60\nb,4,-61\nc,5,-80\n");
+    let result = folder.wifix("compare rooms.csv --pipeline knn --split time").assert().success();
+    assert!(String::from_utf8_lossy(&result.get_output().stderr).contains("cannot be right: 1"));
+}
+
+#[test]
 fn compare_keeps_the_rows_of_the_pipelines_that_work() {
     let folder = Folder::new();
     folder.write("alike.csv", "place,ap1\nhall,-50\nhall,-50\nstudy,-50\nstudy,-50\n");

@@ -71,6 +71,7 @@ fn no_input_panics_or_gives_an_impossible_scan() {
         ReadOptions { scale: Scale::Unsigned, skip_unlabelled: true, ..columns("ap=2 scan=1") },
         ReadOptions { unheard: Some(-50.0), exclude: vec!["0c*".into()], ..columns("lat=1 lon=2") },
         ReadOptions { labels, floor_height: Some(3.7), ..Default::default() },
+        ReadOptions { survey_columns: Some(2), ..Default::default() },
     ];
     let (mut cases, mut accepted, plain) = (0, 0, ReadOptions::default());
     while cases < 1000 || Instant::now() < end {
