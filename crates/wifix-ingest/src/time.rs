@@ -30,7 +30,9 @@ impl TimeStyle {
 
     pub fn seconds(self, text: &str) -> Option<f64> {
         match cell::number(text) {
-            Some(days) if self.serial_days => Some(((days - 25_569.0) * 86_400.0).round()),
+            Some(days) if self.serial_days => {
+                Some(((days - 25_569.0) * 86_400.0).round()).filter(is_a_date)
+            }
             Some(count) => {
                 packed(text).and_then(|text| self.written_out(&text)).or(since_1970(count))
             }
@@ -61,7 +63,10 @@ impl TimeStyle {
             parts.splice(3.., [clock / 10_000, clock / 100 % 100, clock % 100]);
         }
         let fraction = match text.rsplit_once(['.', ',']) {
-            Some((_, digits)) if parts.len() == 7 => format!("0.{digits}").parse().unwrap_or(0.0),
+            Some((_, rest)) if parts.len() == 7 => {
+                let digits = String::from_iter(rest.chars().take_while(char::is_ascii_digit));
+                format!("0.{digits}").parse().unwrap_or(0.0)
+            }
             _ => 0.0,
         };
         parts.resize(6, 0);
@@ -85,7 +90,12 @@ fn packed(digits: &str) -> Option<String> {
 
 /// Seconds from a count of seconds, milliseconds, microseconds or nanoseconds.
 fn since_1970(count: f64) -> Option<f64> {
-    [1.0, 1e3, 1e6, 1e9].into_iter().map(|unit| count / unit).find(|seconds| seconds.abs() < 1e11)
+    [1.0, 1e3, 1e6, 1e9].into_iter().map(|unit| count / unit).find(is_a_date)
+}
+
+/// Whether these seconds are within some 3,000 years of 1970.
+fn is_a_date(seconds: &f64) -> bool {
+    seconds.abs() < 1e11
 }
 
 fn is_time_of_day(text: &str) -> bool {

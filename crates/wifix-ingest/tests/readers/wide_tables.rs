@@ -213,6 +213,14 @@ fn times_are_read_in_their_usual_forms() {
 }
 
 #[test]
+fn a_time_is_never_infinite() {
+    let last = |rows: &str| scans(format!("time;ap1\n{rows};-50\n")).pop().unwrap().labels.time;
+    assert_eq!(last("31/01/2024 9:30:00.5 AM"), Some(1_706_693_400.5));
+    assert!(last("31/01/2024 9:30.5e999").is_none_or(f64::is_finite));
+    assert_eq!(last(&format!("{}1e308", "45322.395833333;-50\n".repeat(3000))), None);
+}
+
+#[test]
 fn a_scan_that_hears_nothing_is_kept() {
     assert_eq!(scans("p,q\n,\n-50,-60\n,\n").len(), 3);
     assert_eq!(scans("room,p,q\n,,\n,-50,-60\n").len(), 2);
