@@ -86,7 +86,7 @@ impl Features {
             // Writing every cell costs less than a branch that cannot be predicted.
             for (column, &value) in (0..).zip(row) {
                 (columns[kept], values[kept]) = (column, value);
-                kept += usize::from(value.to_bits() << 1 != 0);
+                kept += usize::from(value != 0.0);
             }
             starts.push(kept as u64);
         }

@@ -51,6 +51,12 @@ impl Position {
         }
     }
 
+    /// The bits of the eastward and northward coordinates, as a key to look positions up by.
+    pub fn to_bits(self) -> [u64; 2] {
+        let (Self::Metres { x, y } | Self::Degrees { lat: y, lon: x }) = self;
+        [x.to_bits(), y.to_bits()]
+    }
+
     /// Whether the numbers are finite and, for degrees, on the globe.
     pub fn is_valid(self) -> bool {
         match self {

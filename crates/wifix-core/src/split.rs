@@ -98,12 +98,7 @@ impl Split {
 }
 
 fn point_key(labels: &Labels) -> (Option<[u64; 2]>, [&Option<Label>; 3]) {
-    let bits = labels.position.map(|position| match position {
-        Position::Metres { x, y } | Position::Degrees { lat: y, lon: x } => {
-            [x.to_bits(), y.to_bits()]
-        }
-    });
-    (bits, [&labels.building, &labels.floor, &labels.place])
+    (labels.position.map(Position::to_bits), [&labels.building, &labels.floor, &labels.place])
 }
 
 fn groups<K: Ord>(rows: usize, key: impl Fn(usize) -> K) -> Vec<Vec<usize>> {

@@ -6,7 +6,8 @@ pub(crate) fn metres(value: f64) -> String {
     format!("{value:.2} m")
 }
 
-pub(crate) fn percent(share: f64) -> String {
+/// A share from 0 to 1, as a percentage.
+pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 

@@ -113,7 +113,7 @@ pub(crate) fn find_bssid(text: &str) -> Option<&str> {
     text.get(start..start + 17)
 }
 
-pub(crate) fn is_colon_bssid(bytes: &[u8]) -> bool {
+fn is_colon_bssid(bytes: &[u8]) -> bool {
     let fits = |(index, byte): (usize, &u8)| match index % 3 {
         2 => *byte == b':',
         _ => byte.is_ascii_hexdigit(),

@@ -68,7 +68,7 @@ impl Filter {
         let oldest = times.fold(f64::NEG_INFINITY, f64::max) - stale_after;
         let mut kept = Vec::with_capacity(scan.readings.len());
         for reading in &scan.readings {
-            let id = id_of(&reading.access_point);
+            let id = access_point_id(&reading.access_point);
             let is_stale = reading.heard_at.is_some_and(|time| time < oldest);
             let objection = self.objection(&id, &reading.network);
             match (objection.or(is_stale.then_some(Omission::Stale)), reading.dbm) {
@@ -80,15 +80,6 @@ impl Filter {
         let count = kept.len();
         survey.push_numbered(kept, scan.labels);
         notes.omit(Omission::Repeated, count - survey.readings(survey.len() - 1).len());
-    }
-}
-
-/// [`access_point_id`], without its cost for the usual spelling.
-pub(crate) fn id_of(name: &str) -> String {
-    if crate::cell::is_colon_bssid(name.as_bytes()) {
-        name.to_ascii_lowercase()
-    } else {
-        access_point_id(name)
     }
 }
 

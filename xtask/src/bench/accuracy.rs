@@ -84,7 +84,7 @@ fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
 }
 
 fn percent(share: impl Into<Option<f64>>) -> String {
-    share.into().map_or(String::new(), |share| format!("{:.1}%", 100.0 * share))
+    share.into().map(wifix::eval::format::percent).unwrap_or_default()
 }
 
 fn errors(sites: &[Measured]) -> Table {

@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn percent(part: usize, whole: usize) -> String {
-    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+    wifix::eval::format::percent(part as f64 / whole.max(1) as f64)
 }
 
 fn mean_error(truth: &[wifix::Labels], fixes: &[wifix::Fix]) -> Result<f64> {

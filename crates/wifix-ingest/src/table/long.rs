@@ -1,13 +1,13 @@
 //! Long tables: one reading a row. A scan's rows need not be together.
 
 use foldhash::{HashMap, HashSet};
-use wifix_core::{Label, Labels, Position, Survey};
+use wifix_core::{Label, Labels, Position, Survey, access_point_id};
 
 use super::label_file::{LabelFiles, id_key};
 use super::layout::Layout;
 use super::split::Cells;
 use super::unheard::Unheard;
-use crate::raw::{Sink, count_readings, id_of};
+use crate::raw::{Sink, count_readings};
 use crate::text::{Block, Text};
 use crate::{Notes, Omission, Result, Role, limits};
 
@@ -39,7 +39,7 @@ pub(super) fn read(
             *grouping.get_or_insert_with(|| Grouping::of(layout, &block, &mut sink.notes));
         layout.for_each_row(&block, &mut sink.notes, |cells, notes| {
             let cell = |column: Option<usize>| column.map_or("", |column| &cells[column]);
-            let name = id_of(cell(access_point));
+            let name = access_point_id(cell(access_point));
             let objection = sink.filter.objection(&name, cell(network));
             let number = objection.is_none().then(|| survey.access_point(&name));
             scans.locate_row(cells, layout)?;
@@ -139,11 +139,7 @@ impl Scans {
         if !texts.clone().eq(&self.location_cells) {
             self.location_cells = texts.map(String::from).collect();
             let labels = layout.labels(|column| &cells[column], &mut Notes::default())?;
-            let position = labels.position.map(|position| match position {
-                Position::Metres { x, y } | Position::Degrees { lat: y, lon: x } => {
-                    [x.to_bits(), y.to_bits()]
-                }
-            });
+            let position = labels.position.map(Position::to_bits);
             let location = (position, [labels.floor, labels.building, labels.place, labels.device]);
             let next = self.locations.len();
             self.location = (location != Location::default())

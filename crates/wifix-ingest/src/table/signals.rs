@@ -73,7 +73,7 @@ impl Census {
 
 /// The access point that a column's name stands for.
 pub(super) fn access_point(name: &str) -> String {
-    crate::raw::id_of(find_bssid(name).unwrap_or(name))
+    wifix_core::access_point_id(find_bssid(name).unwrap_or(name))
 }
 
 impl Roles<'_> {
