@@ -1,13 +1,13 @@
 //! `wifix compare`
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use wifix::eval::Comparison;
-use wifix::{Labels, Pipeline, Run, Site, Split, Survey};
+use wifix::eval::{Comparison, Drift};
+use wifix::ingest::{Loaded, names};
+use wifix::{Pipeline, Run, Site, Split, Survey};
 
-use crate::input::{Input, Scans, names};
+use crate::input::{Input, print_notes};
 use crate::report::Report;
 use crate::{output, pipeline, progress};
 
@@ -58,13 +58,15 @@ enum Unit {
 impl Args {
     /// The scans to train on, and those to test on.
     fn scans(&self) -> Result<(Survey, Survey)> {
-        let Scans { survey, numbered_columns, .. } = self.input.read(&self.surveys, None)?;
+        let Loaded { survey, notes } = self.input.read(&self.surveys, None)?;
         if !self.test.is_empty() {
             let mut input = self.input.clone();
             input.labels.clone_from(&self.test_labels);
-            input.survey_columns = numbered_columns;
+            input.survey_columns = notes.numbered_columns;
             return Ok((survey, input.read(&self.test, None)?.survey));
         }
+        // A faulty scan is refused whichever side of the split it would fall on.
+        Site::learn(&survey).with_context(|| names(&self.surveys))?;
         let (split, held_out) = match self.split {
             Unit::Point => (Split::Point, "by surveyed point"),
             Unit::Device => (Split::Device, "by device"),
@@ -79,30 +81,18 @@ impl Args {
             test.len(),
             survey.len()
         ));
-        note_unlearnt_areas(&train, &test);
         Ok((train, test))
-    }
-}
-
-/// A survey is taken one room after another, so a split by time or device can take a whole one.
-fn note_unlearnt_areas(train: &Survey, test: &Survey) {
-    let area = |labels: &Labels| [&labels.building, &labels.floor, &labels.place].map(Clone::clone);
-    let learnt = BTreeSet::from_iter(train.labels().iter().map(area));
-    let others = test.labels().iter().filter(|labels| !learnt.contains(&area(labels))).count();
-    if others > 0 {
-        output::note(format_args!(
-            "held-out scans whose place or floor is not trained on, so cannot be right: {others}"
-        ));
     }
 }
 
 pub fn run(args: Args) -> Result<()> {
     let pipelines =
         args.pipelines.iter().map(|name| pipeline::open(name)).collect::<Result<Vec<_>>>()?;
-    let inputs =
-        [&args.surveys, &args.test, &args.pipelines, &args.test_labels, &args.input.labels];
-    args.report.check(inputs.into_iter().flatten())?;
+    args.report.check()?;
     let (survey, test) = args.scans()?;
+    let site = Site::learn(&survey).with_context(|| names(&args.surveys))?.0;
+    let drift = Drift::of_test(&site, &test);
+    print_notes(if args.test.is_empty() { &args.surveys } else { &args.test }, &drift);
     let measure = |(name, pipeline): (&PathBuf, &Pipeline)| {
         let name = name.display().to_string();
         let row = pipeline.measure(&name, &survey, &test, &progress::run(args.seed));
@@ -126,8 +116,8 @@ pub fn run(args: Args) -> Result<()> {
         names(&args.surveys),
         test.len()
     );
-    args.report.write("Comparison", vec![about], |page| {
-        Ok(page.comparison(&comparison, &Site::learn(&survey)?.0)?)
+    args.report.write("Comparison", [vec![about], drift].concat(), |page| {
+        Ok(page.comparison(&comparison, &site)?)
     })?;
     ensure!(failures.is_empty(), failures);
     Ok(())

@@ -1,21 +1,20 @@
 //! `wifix demo`
 
-use std::fs::File;
-use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use wifix::sim::Simulation;
-use wifix::{Pipeline, Survey, ingest};
+use wifix::{Pipeline, Survey, ingest, write_whole};
 
 use crate::locate::{Format, Printer};
+use crate::output::Kind;
 use crate::report::Report;
 use crate::{output, pipeline, progress, serve};
 
 const SCANS_A_POINT: usize = 5;
 const VISITS: usize = 400;
 const FIXES_SHOWN: usize = 5;
-/// Marks a folder as the demo's own, which it may write to again.
+/// Marks a folder as the demo's own. The checksums of its tables follow this text.
 const NOTICE: (&str, &str) =
     ("SIMULATED.txt", "These files are simulated. `wifix demo` made them, and overwrites them.\n");
 
@@ -39,16 +38,16 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let pipeline = pipeline::open(&args.pipeline)?;
-    claim(&args.dir).with_context(|| args.dir.display().to_string())?;
-    let [survey_file, scans_file, model_file] =
-        ["survey.csv", "scans.csv", "site.model"].map(|name| args.dir.join(name));
+    let [survey_file, scans_file, model_file, report_file] =
+        ["survey.csv", "scans.csv", "site.model", "report.html"].map(|name| args.dir.join(name));
 
     let site = Simulation::demo(args.seed);
     let (survey, scans) = (site.survey(SCANS_A_POINT), site.visits(VISITS));
-    write(&survey_file, &survey)?;
-    write(&scans_file, &scans)?;
+    write_tables(&args.dir, [(&survey_file, &survey), (&scans_file, &scans)])?;
+    Kind::Model.check(&model_file)?;
+    Kind::Report.check(&report_file)?;
     let locator = pipeline.train(&survey, &progress::run(args.seed))?;
-    locator.save(&model_file)?;
+    Kind::Model.write(&model_file, &locator.to_bytes()?)?;
 
     let size = locator.site().size();
     output::print(format_args!(
@@ -60,11 +59,12 @@ pub fn run(args: Args) -> Result<()> {
         size.points,
         size.inputs,
     ))?;
-    Printer::new(Format::Csv, false).print(&locator.locate(&scans.select(0..FIXES_SHOWN))?)?;
+    Printer::new(Format::Csv, false)
+        .print(&scans, &locator.locate(&scans.select(0..FIXES_SHOWN))?)?;
     let evaluation = locator.evaluate(&scans)?;
     output::print(format_args!("\nAll of them:\n{evaluation}"))?;
     let about = "A simulated site: its accuracy says nothing about a real one.".into();
-    Report::to(args.dir.join("report.html")).write("wifix demo", vec![about], |page| {
+    Report::to(report_file).write("wifix demo", vec![about], |page| {
         Ok(page.evaluation(&evaluation, locator.site())?)
     })?;
 
@@ -79,17 +79,30 @@ pub fn run(args: Args) -> Result<()> {
     if args.serve { serve::demo(&model_file, site, &args.access) } else { Ok(()) }
 }
 
-/// Makes the folder, or makes sure that nothing in it is the user's own work.
-fn claim(folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder)?;
-    let notice = folder.join(NOTICE.0);
-    let is_free = notice.exists() || folder.read_dir()?.next().is_none();
-    ensure!(is_free, "this folder holds other files; name an empty or new one with --dir");
-    Ok(std::fs::write(notice, NOTICE.1)?)
-}
-
-fn write(path: &Path, scans: &Survey) -> Result<()> {
-    let write =
-        || Ok::<_, anyhow::Error>(ingest::write_table(BufWriter::new(File::create(path)?), scans)?);
-    write().with_context(|| path.display().to_string())
+/// Writes the demo's tables, unless that would cost the user's own work.
+fn write_tables(folder: &Path, tables: [(&Path, &Survey); 2]) -> Result<()> {
+    std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+    let notice_file = folder.join(NOTICE.0);
+    let notice = std::fs::read_to_string(&notice_file).unwrap_or_default();
+    ensure!(
+        notice.starts_with(NOTICE.1) || folder.read_dir()?.next().is_none(),
+        "{}: this folder holds other files; name an empty or new one with --dir",
+        folder.display()
+    );
+    let checksum = |bytes: &[u8]| format!("CRC-32 {:08x}\n", crc32fast::hash(bytes));
+    let (mut texts, mut new_notice) = (Vec::new(), NOTICE.1.to_owned());
+    for (path, scans) in tables {
+        let is_ours = || std::fs::read(path).is_ok_and(|old| notice.contains(&checksum(&old)));
+        ensure!(
+            path.symlink_metadata().is_err() || is_ours(),
+            "{}: it is not as the demo left it, so it is not overwritten; delete it, or use --dir",
+            path.display()
+        );
+        let mut text = Vec::new();
+        ingest::write_table(&mut text, scans)?;
+        new_notice += &checksum(&text);
+        texts.push((path, text));
+    }
+    texts.insert(0, (&notice_file, new_notice.into()));
+    Ok(texts.iter().try_for_each(|(path, text)| write_whole(path, text))?)
 }

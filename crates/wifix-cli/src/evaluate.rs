@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use wifix::Locator;
-use wifix::eval::Evaluation;
+use wifix::eval::{Drift, Evaluation};
+use wifix::ingest::names;
 
-use crate::input::{Input, names};
+use crate::input::{Input, print_notes};
 use crate::locate::Down;
 use crate::output;
 use crate::report::Report;
@@ -30,14 +31,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    args.report.check(args.scans.iter().chain([&args.model]).chain(&args.input.labels))?;
+    args.report.check()?;
     let locator = Locator::load(&args.model)?;
     let down = args.down.columns(&locator)?;
     let scans = args.input.read(&args.scans, Some(&locator))?.survey;
     let fixes = locator.locate_without(&scans, &down)?;
-    let evaluation = Evaluation::new(scans.labels(), &fixes).with_context(|| names(&args.scans))?;
+    let drift = Drift::of_test(locator.site(), &scans);
+    print_notes(&args.scans, &drift);
+    let evaluation = Evaluation::of_survey(&scans, &fixes).with_context(|| names(&args.scans))?;
     let about = format!("{} on {}", args.model.display(), names(&args.scans));
-    args.report.write("Evaluation", vec![about], |page| {
+    args.report.write("Evaluation", [vec![about], drift].concat(), |page| {
         Ok(page.evaluation(&evaluation, locator.site())?)
     })?;
     output::print_as(&evaluation, args.json)

@@ -1,10 +1,10 @@
 //! The options for reading scans, which every subcommand shares.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use wifix::ingest::{self, Notes, ReadOptions, Role, Scale};
-use wifix::{Locator, Survey};
+use anyhow::Result;
+use wifix::Locator;
+use wifix::ingest::{self, Loaded, ReadOptions, Role, Scale, names};
 
 use crate::{output, progress};
 
@@ -12,8 +12,8 @@ use crate::{output, progress};
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Reading files")]
 pub struct Input {
-    /// The number that stands for "not heard" [default: worked out for each file]
-    #[arg(long, value_name = "DBM", allow_negative_numbers = true)]
+    /// The number that stands for "not heard", or `none` [default: worked out for each file]
+    #[arg(long, value_name = "DBM", allow_negative_numbers = true, value_parser = marker)]
     unheard: Option<f32>,
     /// How a table writes strengths: dbm, unsigned (no minus sign) or percent [default: dbm]
     #[arg(long)]
@@ -21,10 +21,13 @@ pub struct Input {
     /// The table has no header
     #[arg(long)]
     no_header: bool,
+    /// The sheet of a workbook to read, by its name or number
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// Say what a column holds, by its name or number, such as `place=Room` or `ignore=7`
     ///
     /// The roles are x, y, z, lat, lon, floor, building, place, device, time, date, scan, ap, ssid,
-    /// signal and ignore.
+    /// signal, readings, radio, age, accuracy, positionage and ignore.
     #[arg(long = "column", value_name = "ROLE=NAME", value_parser = role_and_name)]
     columns: Vec<(Role, String)>,
     /// A second file with the scans' labels, joined by id or by row
@@ -44,19 +47,16 @@ pub struct Input {
     pub survey_columns: Option<usize>,
 }
 
+fn marker(text: &str) -> Result<f32, &'static str> {
+    if text.eq_ignore_ascii_case("none") {
+        return Ok(f32::NAN);
+    }
+    text.parse().map_err(|_| "expected a number, or `none`")
+}
+
 fn role_and_name(text: &str) -> Result<(Role, String), String> {
     let (role, name) = text.split_once('=').ok_or("expected ROLE=NAME")?;
     Ok((role.parse().map_err(|cause| format!("{cause}"))?, name.into()))
-}
-
-/// Scans from several files.
-pub struct Scans {
-    /// All of them, in order.
-    pub survey: Survey,
-    /// What stood for "not heard" in the first file that had such a number.
-    pub unheard: Option<f32>,
-    /// How many access point columns the files with no header have.
-    pub numbered_columns: Option<usize>,
 }
 
 impl Input {
@@ -67,6 +67,7 @@ impl Input {
             unheard: input.unheard,
             scale: input.scale.unwrap_or_default(),
             no_header: input.no_header,
+            sheet: input.sheet,
             columns: input.columns,
             labels: input.labels,
             floor_height: input.floor_height,
@@ -81,58 +82,18 @@ impl Input {
         }
     }
 
-    /// Each file with its options. Several files share out the label files in order.
-    pub fn for_each<'a>(
-        &self,
-        paths: &'a [PathBuf],
-        locator: Option<&Locator>,
-    ) -> Result<Vec<(&'a Path, ReadOptions)>> {
-        let share = self.labels.len() / paths.len().max(1);
-        ensure!(
-            share * paths.len() == self.labels.len(),
-            "{}: give each of these its own --labels, in the same order",
-            names(paths)
-        );
-        let options = self.options(locator);
-        let of_file = |(number, path): (usize, &'a PathBuf)| {
-            let labels = self.labels[number * share..][..share].to_vec();
-            (path.as_path(), ReadOptions { labels, ..options.clone() })
-        };
-        Ok(paths.iter().enumerate().map(of_file).collect())
-    }
-
-    /// Reads the files as one survey, and prints the notes on each.
-    pub fn read(&self, paths: &[PathBuf], locator: Option<&Locator>) -> Result<Scans> {
-        let mut scans = Scans { survey: Survey::default(), unheard: None, numbered_columns: None };
-        for (path, mut options) in self.for_each(paths, locator)? {
-            options.survey_columns = options.survey_columns.or(scans.numbered_columns);
-            let spinner = progress::spinner(format!("reading {}", path.display()));
-            let loaded = ingest::read(path, &options)?;
-            drop(spinner);
-            print_notes(path, &loaded.notes);
-            scans.unheard = scans.unheard.or(loaded.notes.unheard);
-            scans.numbered_columns = scans.numbered_columns.or(loaded.notes.numbered_columns);
-            if scans.survey.is_empty() {
-                scans.survey = loaded.survey;
-            } else {
-                scans.survey.append(&loaded.survey);
-            }
-        }
-        Ok(scans)
+    /// Reads the files as one survey, and prints the notes on them.
+    pub fn read(&self, paths: &[PathBuf], locator: Option<&Locator>) -> Result<Loaded> {
+        let spinner = progress::spinner(format!("reading {}", names(paths)));
+        let loaded = ingest::read_all(paths, &self.options(locator))?;
+        drop(spinner);
+        print_notes(paths, &loaded.notes.lines());
+        Ok(loaded)
     }
 }
 
-/// Prints what was learnt about a file while it was read.
-pub fn print_notes(path: &Path, notes: &Notes) {
-    let name = name(path);
-    notes.lines().iter().for_each(|line| output::note(format_args!("{name}: {line}")));
-}
-
-/// The files' names, to put before an error that is about their scans together.
-pub fn names(paths: &[PathBuf]) -> String {
-    paths.iter().map(|path| name(path)).collect::<Vec<_>>().join(", ")
-}
-
-fn name(path: &Path) -> String {
-    if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
+/// Prints what was learnt about some files.
+pub fn print_notes(paths: &[PathBuf], notes: &[String]) {
+    let name = names(paths);
+    notes.iter().for_each(|line| output::note(format_args!("{name}: {line}")));
 }

@@ -59,7 +59,7 @@ impl fmt::Display for Findings {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    args.report.check([&args.file].into_iter().chain(&args.input.labels))?;
+    args.report.check()?;
     let findings = Findings::of(&args)?;
     let name = args.file.file_name().unwrap_or_default();
     let title = format!("Inspection of {}", name.display());

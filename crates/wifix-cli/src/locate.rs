@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use wifix::eval::Drift;
 use wifix::ingest::{self, spreadsheet_text};
 use wifix::live::{TrackLimits, Tracker};
-use wifix::{FixRecord, Locator};
+use wifix::{Fix, FixRecord, Locator, Survey};
 
 use crate::input::{Input, print_notes};
 
@@ -75,51 +76,42 @@ pub fn run(args: Args) -> Result<()> {
     let mut printer = Printer::new(args.format, args.best_guess);
     let mut tracker = Tracker::new(locator.site(), TrackLimits::default());
     let mut untracked = 0;
-    for (path, options) in args.input.for_each(&args.scans, Some(&locator))? {
-        let notes = ingest::stream(path, &options, |scans| {
-            if !args.track {
-                return printer.print(&locator.locate_without(&scans, &down)?);
-            }
-            let labels = scans.labels();
-            untracked +=
-                labels.iter().filter(|of| of.device.is_none() || of.time.is_none()).count();
-            printer.print(&tracker.fixes(labels, &locator.answers_without(&scans, &down)?)?)
-        })?;
-        print_notes(path, &notes);
-    }
+    let mut drift = Drift::new(locator.site());
+    let notes = ingest::stream(&args.scans, &args.input.options(Some(&locator)), |scans| {
+        drift.count_readings(&scans);
+        if !args.track {
+            return printer.print(&scans, &locator.locate_without(&scans, &down)?);
+        }
+        let labels = scans.labels();
+        untracked += labels.iter().filter(|of| of.device.is_none() || of.time.is_none()).count();
+        printer.print(&scans, &tracker.fixes(labels, &locator.answers_without(&scans, &down)?)?)
+    })?;
+    print_notes(&args.scans, &[notes.lines(), drift.warnings()].concat());
     if untracked > 0 {
         crate::output::note(format_args!(
             "--track: {untracked} scans lack a `device` or a `time`, and were located alone"
         ));
     }
-    // With no scans at all, the header is still due.
-    printer.print(&[])
+    Ok(())
 }
 
-/// Prints blocks of fixes, numbered from 1.
+/// Prints blocks of fixes, each with the number of its scan in the input.
 pub struct Printer {
     format: Format,
     best_guess: bool,
-    printed: usize,
     /// Held back until there are fixes, so that a refused file prints nothing.
     header: &'static str,
 }
 
 impl Printer {
     pub fn new(format: Format, best_guess: bool) -> Self {
-        Self {
-            format,
-            best_guess,
-            printed: 0,
-            header: if format == Format::Csv { HEADER } else { "" },
-        }
+        Self { format, best_guess, header: if format == Format::Csv { HEADER } else { "" } }
     }
 
-    pub fn print(&mut self, fixes: &[wifix::Fix]) -> Result<()> {
+    pub fn print(&mut self, scans: &Survey, fixes: &[Fix]) -> Result<()> {
         let mut text = Vec::from(std::mem::take(&mut self.header));
-        let records = (self.printed + 1..)
-            .zip(fixes)
-            .map(|(scan, fix)| FixRecord::new(scan, fix, self.best_guess));
+        let record = |(scan, fix)| FixRecord::new(scans.source(scan).number, fix, self.best_guess);
+        let records = fixes.iter().enumerate().map(record);
         match self.format {
             Format::Csv => write_csv(&mut text, records)?,
             Format::Jsonl => {
@@ -129,7 +121,6 @@ impl Printer {
                 }
             }
         }
-        self.printed += fixes.len();
         Ok(io::stdout().write_all(&text)?)
     }
 }

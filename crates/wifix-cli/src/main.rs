@@ -89,7 +89,20 @@ fn run(cli: Cli) -> Result<()> {
     }
 }
 
+/// The decoders of Parquet and of workbooks panic on some damaged files. The reader makes an error
+/// of that, so their own message would only confuse.
+fn silence_decoders() {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let file = panic.location().map_or("", |place| place.file());
+        if !file.contains("polars-") && !file.contains("calamine-") {
+            print(panic);
+        }
+    }));
+}
+
 fn main() -> ExitCode {
+    silence_decoders();
     match run(Cli::parse()) {
         Err(error) if !output::is_closed_pipe(&error) => {
             output::note(format_args!("error: {error:#}"));

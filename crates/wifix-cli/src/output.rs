@@ -1,12 +1,14 @@
-//! Results to standard output, notes to standard error, and files that must not replace an input.
+//! Results to standard output, notes to standard error, and files that replace only their own kind.
 
 use std::fmt::Display;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
-use wifix::{Locator, ingest};
+use wifix::eval::Page;
+use wifix::store;
 
 /// Prints a result and ends its last line.
 pub fn print(result: impl Display) -> Result<()> {
@@ -28,31 +30,49 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
+/// The kinds of file that commands write.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Model,
+    Report,
+}
+
+impl Kind {
+    /// Refuses a target that cannot be written, or that is anything but an older file of this kind.
+    pub fn check(self, target: &Path) -> Result<()> {
+        check_is_file_name(target)?;
+        let (noun, opening) = match self {
+            Self::Model => ("model", &store::MAGIC[..]),
+            Self::Report => ("report", Page::OPENING.as_bytes()),
+        };
+        let mut start = Vec::new();
+        // Opening a pipe would wait for its writer.
+        if target.is_file() {
+            let read = |file: File| file.take(opening.len() as u64).read_to_end(&mut start);
+            File::open(target).and_then(read).with_context(|| target.display().to_string())?;
+        }
+        ensure!(
+            start == opening || target.symlink_metadata().is_err(),
+            "{}: it exists and is not a wifix {noun}, so it is not overwritten; name another file, \
+             or delete it first",
+            target.display()
+        );
+        Ok(wifix::check_replaceable(target)?)
+    }
+
+    /// Writes the file whole. It is checked again, since another may have come during the work.
+    pub fn write(self, target: &Path, bytes: &[u8]) -> Result<()> {
+        self.check(target)?;
+        Ok(wifix::write_whole(target, bytes)?)
+    }
+}
+
 /// Refuses a path that cannot be a file of ours.
-pub fn check_writable(target: &Path) -> Result<()> {
+pub fn check_is_file_name(target: &Path) -> Result<()> {
     let name = target.display();
     ensure!(target != Path::new("-"), "the output must be a file, not `-`");
     ensure!(!target.is_dir(), "{name}: this is a folder; name a file in it");
     let has_folder = std::path::absolute(target)?.parent().is_some_and(Path::is_dir);
     ensure!(has_folder, "{name}: its folder does not exist");
-    Ok(())
-}
-
-/// Refuses, before any long work, an output that cannot be written or would destroy scans.
-pub fn check_target<'a>(
-    target: &Path,
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    check_writable(target)?;
-    if !target.is_file() {
-        return Ok(());
-    }
-    let (name, existing) = (target.display(), target.canonicalize().ok());
-    let is_input = inputs.into_iter().any(|input| input.canonicalize().ok() == existing);
-    ensure!(!is_input, "{name}: the output would overwrite an input");
-    // A slip such as `-o *.csv` must not cost a survey.
-    let has_scans =
-        !Locator::is_model_file(target) && ingest::read(target, &Default::default()).is_ok();
-    ensure!(!has_scans, "{name}: the output would overwrite the scans in it");
     Ok(())
 }

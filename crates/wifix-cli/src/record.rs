@@ -12,7 +12,7 @@ use crate::{input, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  nmcli -t -f BSSID,SSID,FREQ,SIGNAL dev wifi list --rescan yes |
+  nmcli -t -f IN-USE,BSSID,SSID,FREQ,SIGNAL dev wifi list --rescan yes |
     wifix record home.jsonl --place kitchen")]
 #[command(group = clap::ArgGroup::new("location").required(true).multiple(true))]
 pub struct Args {
@@ -44,11 +44,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    output::check_writable(&args.survey)?;
+    output::check_is_file_name(&args.survey)?;
     ensure!(!std::io::stdin().is_terminal(), "pipe a scanner's output in; see `wifix record -h`");
     let options = ReadOptions { exclude: args.exclude, ..ReadOptions::default() };
     let ingest::Loaded { survey, notes } = ingest::read(Path::new("-"), &options)?;
-    input::print_notes(Path::new("-"), &notes);
+    input::print_notes(&["-".into()], &notes.lines());
     let scan = survey.scans().next().filter(|_| survey.len() == 1).ok_or_else(|| {
         anyhow!("standard input has {} scans, and `record` takes one at a time", survey.len())
     })?;

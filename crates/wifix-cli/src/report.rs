@@ -4,23 +4,23 @@ use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use wifix::Label;
 use wifix::eval::{self, FloorPlan};
 
-use crate::output;
+use crate::output::{self, Kind};
 
 const PLAN_SHAPE: &str = "IMAGE@LEFT,BOTTOM,RIGHT,TOP[,FLOOR[,BUILDING]]";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Report")]
 pub struct Report {
-    /// Also write one self-contained page with maps and charts
+    /// Also write one self-contained page with maps and charts; only an older report is replaced
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
     /// A floor plan to draw under the maps, with its edges in the survey's coordinates
     #[arg(long = "plan", value_name = PLAN_SHAPE, requires = "report", value_parser = plan)]
-    plans: Vec<(PathBuf, FloorPlan)>,
+    plans: Vec<FloorPlan>,
 }
 
 impl Report {
@@ -29,10 +29,9 @@ impl Report {
         Self { report: Some(path), plans: Vec::new() }
     }
 
-    /// Refuses, before any long work, a page that cannot be written or would destroy an input.
-    pub fn check<'a>(&'a self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-        let inputs = inputs.into_iter().chain(self.plans.iter().map(|plan| &plan.0));
-        self.report.as_ref().map_or(Ok(()), |path| output::check_target(path, inputs))
+    /// Refuses, before any long work, a page that cannot be written or would destroy another file.
+    pub fn check(&self) -> Result<()> {
+        self.report.as_ref().map_or(Ok(()), |path| Kind::Report.check(path))
     }
 
     /// Writes the page that `render` makes, if one was asked for.
@@ -43,15 +42,15 @@ impl Report {
         render: impl FnOnce(eval::Report) -> Result<String>,
     ) -> Result<()> {
         let Some(path) = &self.report else { return Ok(()) };
-        let plans = self.plans.iter().map(|plan| plan.1.clone()).collect();
+        let plans = self.plans.clone();
         let page = render(eval::Report { title: title.into(), notes, plans })?;
-        std::fs::write(path, page).with_context(|| path.display().to_string())?;
+        Kind::Report.write(path, page.as_bytes())?;
         output::note(format_args!("wrote {}", path.display()));
         Ok(())
     }
 }
 
-fn plan(text: &str) -> Result<(PathBuf, FloorPlan)> {
+fn plan(text: &str) -> Result<FloorPlan> {
     let (path, place) = text.rsplit_once('@').unwrap_or_default();
     let parts: Vec<&str> = place.splitn(6, ',').map(str::trim).collect();
     let numbers = parts.iter().take(4).filter_map(|edge| edge.parse().ok());
@@ -66,5 +65,5 @@ fn plan(text: &str) -> Result<(PathBuf, FloorPlan)> {
     let mut plan = FloorPlan::new(&image, &extension, edges)?;
     [plan.floor, plan.building] =
         [4, 5].map(|part| parts.get(part).filter(|name| !name.is_empty()).map(Label::from));
-    Ok((path, plan))
+    Ok(plan)
 }

@@ -5,8 +5,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use wifix::Pipeline;
+use wifix::ingest::names;
 
-use crate::input::{Input, names};
+use crate::input::Input;
+use crate::output::Kind;
 use crate::{output, pipeline, progress};
 
 #[derive(clap::Args)]
@@ -14,7 +16,7 @@ pub struct Args {
     /// Scans with coordinates or place names
     #[arg(required = true, value_name = "SURVEY")]
     surveys: Vec<PathBuf>,
-    /// The model file to write
+    /// The model file to write; only an older model is replaced
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
     /// fusion, knn, area-segmentation, svm-dnn, or a pipeline file
@@ -29,10 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let pipeline = pipeline::open(&args.pipeline)?;
-    output::check_target(
-        &args.output,
-        args.surveys.iter().chain(&args.input.labels).chain([&args.pipeline]),
-    )?;
+    Kind::Model.check(&args.output)?;
     let scans = args.input.read(&args.surveys, None)?;
     let silent =
         (0..scans.survey.len()).filter(|&scan| scans.survey.readings(scan).is_empty()).count();
@@ -41,8 +40,9 @@ pub fn run(args: Args) -> Result<()> {
     let locator = pipeline
         .train(&scans.survey, &progress::run(args.seed))
         .with_context(|| names(&args.surveys))?;
-    let locator = locator.with_unheard(scans.unheard).with_numbered_columns(scans.numbered_columns);
-    locator.save(&args.output)?;
+    let locator = locator.with_unheard(scans.notes.unheard);
+    let locator = locator.with_numbered_columns(scans.notes.numbered_columns);
+    Kind::Model.write(&args.output, &locator.to_bytes()?)?;
 
     if silent > 0 {
         output::note(format_args!("scans left out because they hear nothing: {silent}"));

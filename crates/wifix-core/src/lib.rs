@@ -34,6 +34,7 @@ pub mod linfa;
 mod memo;
 mod neighbours;
 mod points;
+mod record;
 mod run;
 mod scan;
 pub mod simd;
@@ -55,6 +56,7 @@ pub use fix::{Alternative, Fix, Location, Status};
 pub use memo::Memo;
 pub use neighbours::{Metric, Neighbour, NeighbourIndex, Searcher};
 pub use points::{Point, Points, Xy, distance};
+pub use record::{AlternativeRecord, FixRecord};
 pub use run::{Progress, Rng, Run};
 pub use scan::{Label, Labels, Position, Scan, access_point_id};
 pub use site::Site;
@@ -63,5 +65,5 @@ pub use stage::{
     CrossFit, Form, Learner, Model, Region, Segmenter, Shape, Size, Transform, TransformLearner,
     Trial,
 };
-pub use survey::Survey;
+pub use survey::{Source, Survey};
 pub use zones::Zones;

@@ -32,7 +32,8 @@ pub fn access_point_id(name: &str) -> String {
 
 /// The name of a floor, building, place or device.
 ///
-/// It prints as it was written. It compares without regard to letter case, and `2.0` and `02` equal `2`.
+/// It prints as it was written. It compares without regard to letter case, full-width letters or a
+/// final full stop, and `2.0` and `02` equal `2`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Label(Arc<str>);
@@ -44,7 +45,7 @@ impl Label {
     }
 
     fn key(&self) -> impl Iterator<Item = char> {
-        let text = self.0.trim();
+        let text = self.0.trim().trim_end_matches('.');
         let whole = text.split_once('.').filter(|(whole, fraction)| {
             whole.parse::<i64>().is_ok() && fraction.bytes().all(|digit| digit == b'0')
         });
@@ -52,7 +53,11 @@ impl Label {
         let is_padded = text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit());
         let zeros =
             if is_padded { text.find(|digit| digit != '0').unwrap_or(text.len() - 1) } else { 0 };
-        text[zeros..].chars().flat_map(char::to_lowercase)
+        let narrow = |letter: char| match letter {
+            '！'..='～' => char::from((u32::from(letter) - u32::from('！')) as u8 + b'!'),
+            _ => letter,
+        };
+        text[zeros..].chars().map(narrow).flat_map(char::to_lowercase)
     }
 }
 

@@ -47,7 +47,7 @@ impl Site {
     ///
     /// Scans that hear nothing, and access points that nothing hears, are left out.
     pub fn learn(survey: &Survey) -> Result<(Self, Dataset)> {
-        let frame = frame_of(survey.labels())?;
+        let frame = frame_of(survey)?;
         let scans: Vec<usize> =
             (0..survey.len()).filter(|&scan| !survey.readings(scan).is_empty()).collect();
         if scans.is_empty() {
@@ -202,8 +202,9 @@ impl Site {
 }
 
 /// The frame around the scans' positions, or `None` for a survey of place names only.
-fn frame_of(labels: &[Labels]) -> Result<Option<Frame>> {
-    let refuse = |scan: usize, fault: &str| Err(Error::Data(format!("scan {} {fault}", scan + 1)));
+fn frame_of(survey: &Survey) -> Result<Option<Frame>> {
+    let refuse = |scan, fault: &str| Err(Error::Data(format!("{} {fault}", survey.source(scan))));
+    let labels = survey.labels();
     let positions: Vec<Position> = labels.iter().filter_map(|labels| labels.position).collect();
     if positions.is_empty() {
         return match labels.iter().position(|labels| labels.place.is_none()) {

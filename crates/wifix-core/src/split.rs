@@ -38,6 +38,10 @@ impl Fold {
 impl Split {
     /// Holds out about `share` of a survey's scans, and gives the training and the test survey.
     pub fn survey(self, survey: &Survey, share: f64, run: &Run) -> Result<(Survey, Survey)> {
+        let untimed = survey.labels().iter().position(|labels| labels.time.is_none());
+        if let Some(scan) = untimed.filter(|_| self == Self::Time) {
+            return Err(Error::Data(format!("{} has no time to split by", survey.source(scan))));
+        }
         let fold = self.labels(survey.labels(), share, run)?;
         Ok((survey.select(fold.train), survey.select(fold.test)))
     }
@@ -122,10 +126,8 @@ fn draw(mut groups: Vec<Vec<usize>>, share: f64, run: &Run) -> Vec<usize> {
 }
 
 fn latest(labels: &[Labels], share: f64) -> Result<Vec<usize>> {
-    let untimed = |row: usize| Error::Data(format!("scan {} has no time to split by", row + 1));
-    let times =
-        labels.iter().enumerate().map(|(row, labels)| labels.time.ok_or_else(|| untimed(row)));
-    let times = times.collect::<Result<Vec<f64>>>()?;
+    let times: Option<Vec<f64>> = labels.iter().map(|labels| labels.time).collect();
+    let times = times.ok_or_else(|| Error::Data("some rows have no time to split by".into()))?;
     let mut sorted = times.clone();
     sorted.sort_by(f64::total_cmp);
     let first_held_out = sorted

@@ -8,6 +8,9 @@ use serde::de::DeserializeOwned;
 
 use crate::{Error, Result};
 
+/// The first bytes of a model file.
+pub const MAGIC: &[u8; 8] = b"WIFIXMDL";
+
 /// Far deeper than any pipeline, and shallow enough for the stack.
 const MAX_DEPTH: usize = 128;
 

@@ -1,5 +1,7 @@
 //! Many scans, stored compactly.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use crate::{Labels, Scan, access_point_id};
@@ -14,6 +16,28 @@ pub struct Survey {
     readings: Vec<(u32, f32)>,
     ends: Vec<usize>,
     labels: Vec<Labels>,
+    sources: Vec<Option<Source>>,
+}
+
+/// Where a scan stands in its user's input. It stays with the scan when others are left out.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Source {
+    /// Its number from 1, counted across all the files.
+    pub number: usize,
+    /// If there are several files, its own, and how many scans the files before that have.
+    pub file: Option<Arc<(String, usize)>>,
+}
+
+/// Prints as a user would look the scan up: `scan 7`, or `scan 2 of later.csv`.
+impl std::fmt::Display for Source {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.file.as_deref() {
+            Some((file, before)) => {
+                write!(formatter, "scan {} of {file}", self.number.saturating_sub(*before))
+            }
+            None => write!(formatter, "scan {}", self.number),
+        }
+    }
 }
 
 impl Survey {
@@ -40,6 +64,18 @@ impl Survey {
     /// The labels of each scan, to fill in or correct.
     pub fn labels_mut(&mut self) -> &mut [Labels] {
         &mut self.labels
+    }
+
+    /// Where a scan was read from, or else where it is in this survey. Panics past the last scan.
+    pub fn source(&self, scan: usize) -> Source {
+        self.sources[scan].clone().unwrap_or(Source { number: scan + 1, file: None })
+    }
+
+    /// Gives the scans consecutive sources, starting with `first`.
+    pub fn set_sources(&mut self, first: &Source) {
+        for (number, source) in (first.number..).zip(&mut self.sources) {
+            *source = Some(Source { number, file: first.file.clone() });
+        }
     }
 
     /// A scan's access point numbers, ascending, with their dBm. Panics past the last scan.
@@ -96,11 +132,26 @@ impl Survey {
         }
         self.ends.push(self.readings.len());
         self.labels.push(labels);
+        self.sources.push(None);
     }
 
     /// Appends another survey's scans, matching access points by name.
     pub fn append(&mut self, other: &Self) {
         self.append_scans(other, 0..other.len());
+    }
+
+    /// As [`Survey::append`], and quicker where both have the same access points in the same order.
+    pub fn absorb(&mut self, mut other: Self) {
+        if self.access_points.is_empty() && self.is_empty() {
+            *self = other;
+        } else if self.access_points == other.access_points {
+            self.ends.extend(other.ends.iter().map(|end| end + self.readings.len()));
+            self.readings.append(&mut other.readings);
+            self.labels.append(&mut other.labels);
+            self.sources.append(&mut other.sources);
+        } else {
+            self.append(&other);
+        }
     }
 
     /// A survey of these scans only. Panics if one is past the last.
@@ -131,6 +182,7 @@ impl Survey {
             let readings =
                 other.readings(scan).iter().map(|&(theirs, dbm)| (ours[theirs as usize], dbm));
             self.push_numbered(readings, other.labels[scan].clone());
+            self.sources[self.ends.len() - 1].clone_from(&other.sources[scan]);
         }
     }
 }

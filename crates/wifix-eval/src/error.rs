@@ -1,3 +1,5 @@
+use wifix_core::Source;
+
 /// Why scans could not be scored, or a report could not be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -28,18 +30,18 @@ pub enum Error {
         fixes: String,
     },
     /// One side is in degrees and the other in metres.
-    #[error("scan {scan} is labelled in {truth}, but the model answers in {fixes}")]
+    #[error("{scan} is labelled in {truth}, but the model answers in {fixes}")]
     Units {
-        /// Counted from 1.
-        scan: usize,
+        /// The first such scan.
+        scan: Source,
         /// The scan's kind of coordinates.
         truth: &'static str,
         /// The fix's kind.
         fixes: &'static str,
     },
     /// A coordinate is not finite, or not on the globe.
-    #[error("scan {0} has coordinates that are not valid")]
-    Coordinates(usize),
+    #[error("{0} has coordinates that are not valid")]
+    Coordinates(Source),
     /// A floor plan cannot be drawn.
     #[error("the floor plan {0}")]
     Plan(String),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 use wifix_core::stats::quantile;
-use wifix_core::{Fix, Labels, Status};
+use wifix_core::{Fix, Labels, Source, Status, Survey};
 
 use crate::format::{metres, percent};
 use crate::outcome::score;
@@ -101,7 +101,12 @@ impl Evaluation {
     ///
     /// Fails if the two share no kind of label, or if one is in degrees and the other in metres.
     pub fn new(truth: &[Labels], fixes: &[Fix]) -> Result<Self> {
-        score(truth, fixes).map(Self::of)
+        score(truth, fixes, |scan| Source { number: scan + 1, file: None }).map(Self::of)
+    }
+
+    /// As [`Evaluation::new`], and an error names a scan by its number in the file it came from.
+    pub fn of_survey(scans: &Survey, fixes: &[Fix]) -> Result<Self> {
+        score(scans.labels(), fixes, |scan| scans.source(scan)).map(Self::of)
     }
 
     pub(crate) fn of(outcomes: Vec<Outcome>) -> Self {

@@ -17,6 +17,7 @@
 //! ```
 
 mod comparison;
+mod drift;
 mod error;
 mod evaluation;
 pub mod format;
@@ -29,6 +30,7 @@ mod report;
 mod table;
 
 pub use comparison::{Comparison, ComparisonRow};
+pub use drift::Drift;
 pub use error::{Error, Result};
 pub use evaluation::{ErrorStats, Evaluation};
 pub use inspection::{Count, Fault, FaultKind, Inspection};

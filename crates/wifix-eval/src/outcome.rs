@@ -1,6 +1,6 @@
 //! How one fix compares with the truth.
 
-use wifix_core::{Fix, Label, Labels, Location, Position, Status};
+use wifix_core::{Fix, Label, Labels, Location, Position, Source, Status};
 
 use crate::{Error, Result};
 
@@ -40,8 +40,12 @@ impl Outcome {
     }
 }
 
-/// Scores each fix against the labels at the same index.
-pub(crate) fn score(truth: &[Labels], fixes: &[Fix]) -> Result<Vec<Outcome>> {
+/// Scores each fix against the labels at the same index. `source` names a scan for an error.
+pub(crate) fn score(
+    truth: &[Labels],
+    fixes: &[Fix],
+    source: impl Fn(usize) -> Source,
+) -> Result<Vec<Outcome>> {
     if truth.len() != fixes.len() {
         return Err(Error::Lengths { scans: truth.len(), fixes: fixes.len() });
     }
@@ -56,8 +60,8 @@ pub(crate) fn score(truth: &[Labels], fixes: &[Fix]) -> Result<Vec<Outcome>> {
         let [truth, fixes] = [labelled, given].map(|kinds| kinds.names().join(" and "));
         return Err(Error::NothingInCommon { truth, fixes });
     }
-    let scans = (1..).zip(truth.iter().zip(fixes));
-    scans.map(|(scan, (truth, fix))| outcome(scan, truth, fix, given)).collect()
+    let scans = truth.iter().zip(fixes).enumerate();
+    scans.map(|(scan, (truth, fix))| outcome(source(scan), truth, fix, given)).collect()
 }
 
 /// The part of a scan's labels that says where it was taken.
@@ -66,7 +70,7 @@ pub(crate) fn location(labels: &Labels) -> Location {
     Location { position, floor, building, place }
 }
 
-fn outcome(scan: usize, truth: &Labels, fix: &Fix, given: Kinds) -> Result<Outcome> {
+fn outcome(scan: Source, truth: &Labels, fix: &Fix, given: Kinds) -> Result<Outcome> {
     let nowhere = Location::default();
     let guess = fix.best_guess.as_ref().unwrap_or(&nowhere);
     if !truth.position.iter().chain(&guess.position).all(|position| position.is_valid()) {

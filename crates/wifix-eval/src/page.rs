@@ -1,12 +1,9 @@
 //! One HTML page that needs nothing but itself.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 
 use crate::Table;
 use crate::format::one_line;
-
-/// The page may load nothing and run nothing, whatever ends up in it.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 /// A builder for a self-contained page with no scripts. All text given to it is escaped.
 ///
@@ -29,6 +26,15 @@ pub struct Page {
 }
 
 impl Page {
+    /// How every page starts, which tells a report from other files. Its policy lets the page load
+    /// nothing and run nothing, whatever ends up in it.
+    pub const OPENING: &str = concat!(
+        r#"<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">"#,
+        r#"<meta name="viewport" content="width=device-width, initial-scale=1">"#,
+        r#"<meta http-equiv="Content-Security-Policy" "#,
+        r#"content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">"#,
+    );
+
     /// An empty page under this title.
     pub fn new(title: impl AsRef<str>) -> Self {
         Self { title: one_line(title.as_ref()), body: String::new() }
@@ -61,19 +67,12 @@ impl Page {
 
     /// The whole document.
     pub fn finish(self) -> String {
-        let document = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy" content=(POLICY);
-                    title { (self.title) }
-                    style { (PreEscaped(include_str!("page.css"))) }
-                }
-                body { main { h1 { (self.title) } (PreEscaped(self.body)) } }
-            }
+        let rest = html! {
+            title { (self.title) }
+            style { (PreEscaped(include_str!("page.css"))) }
+            (PreEscaped("</head>"))
+            body { main { h1 { (self.title) } (PreEscaped(self.body)) } }
         };
-        document.into_string()
+        format!("{}{}</html>", Self::OPENING, rest.0)
     }
 }

@@ -14,30 +14,34 @@
 //! # Ok::<(), wifix_ingest::Error>(())
 //! ```
 
-mod cell;
+// Reading runs one way, and each layer imports only those before it: bytes, format, table, roles,
+// scans. A test holds that order.
+mod bytes;
 mod error;
+mod folder;
+mod format;
+mod frame;
 mod input;
-mod json;
-mod labels;
 pub mod limits;
 mod notes;
 mod options;
-mod raw;
 mod record;
-mod review;
+mod request;
 mod role;
-mod scanner;
+mod roles;
+mod scans;
 mod table;
-mod text;
-mod time;
-mod walk;
+mod value;
 mod write;
 
 pub use error::{Error, ErrorKind, Result};
-pub use input::{Loaded, read, read_from, stream};
-pub use json::{scan_from_geolocate, scan_from_json};
+pub use frame::fixes_to_frame;
+pub use input::{Loaded, names, read, read_all, read_frame, read_from, stream};
 pub use notes::{Format, Notes, Omission};
 pub use options::{ReadOptions, Scale};
+/// The polars that [`read_frame`] and [`fixes_to_frame`] are built with.
+pub use polars;
 pub use record::{Recorded, record};
+pub use request::{Request, read_request};
 pub use role::Role;
 pub use write::{spreadsheet_text, write_json_lines, write_table};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::Role;
 use crate::error::quoted;
+use crate::role::Role;
 
 /// The kinds of input.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -22,8 +22,16 @@ pub enum Format {
     Nmcli,
     /// The output of `netsh`.
     Netsh,
+    /// The output of macOS's `airport`.
+    Airport,
+    /// The output of `iwlist` or of OpenWrt's `iwinfo`.
+    Iwlist,
+    /// An ESP module's reply to `AT+CWLAP`.
+    Esp,
     /// Scans between waypoints.
     Walk,
+    /// A log of the GetSensorData app.
+    SensorLog,
 }
 
 impl std::fmt::Display for Format {
@@ -35,7 +43,11 @@ impl std::fmt::Display for Format {
             Self::Iw => "iw output",
             Self::Nmcli => "nmcli output",
             Self::Netsh => "netsh output",
+            Self::Airport => "airport output",
+            Self::Iwlist => "iwlist or iwinfo output",
+            Self::Esp => "an AT+CWLAP reply",
             Self::Walk => "walks",
+            Self::SensorLog => "a GetSensorData log",
         })
     }
 }
@@ -44,7 +56,7 @@ impl std::fmt::Display for Format {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Omission {
-    /// A title, comment, row of units or repeated header.
+    /// A title, comment, row of units, repeated header or total.
     NotData,
     /// A row with nothing in it.
     EmptyRow,
@@ -66,12 +78,15 @@ pub enum Omission {
     Zero,
     /// The weaker reading of an access point that is twice in one scan.
     Repeated,
-    /// A scan with neither a position nor a place, where the options ask for that.
+    /// A scan with neither a position nor a place, where the options ask for that or its position
+    /// was a poor one.
     Unlabelled,
     /// A time in no known form. Its scan is kept.
     Time,
-    /// A file in a folder that holds no scans.
-    OtherFile,
+    /// A reading of a cell tower.
+    CellTower,
+    /// A phone's position that is too vague, or too far in time from its scan.
+    PoorPosition,
 }
 
 impl Omission {
@@ -90,7 +105,8 @@ impl Omission {
             Self::Repeated => "weaker repeats of an access point within a scan",
             Self::Unlabelled => "scans with no position or place",
             Self::Time => "unreadable or ambiguous times (write them as 2024-01-31 09:30:00)",
-            Self::OtherFile => "files that hold no scans",
+            Self::CellTower => "readings of cell towers",
+            Self::PoorPosition => "positions unsure by over 200 m, or over 20 s from their scan",
         }
     }
 }
@@ -111,13 +127,19 @@ pub struct Notes {
     pub numbered_columns: Option<usize>,
     /// Every other column, and what it was read as.
     pub columns: Vec<(Role, String)>,
-    /// Decisions that the user may want to overrule.
+    /// The files of a folder that hold no scans.
+    pub other_files: Vec<String>,
+    /// What else was decided.
     pub remarks: Vec<String>,
     omitted: BTreeMap<Omission, usize>,
+    /// How to name the location, if a table had none.
+    pub(crate) location_advice: Option<String>,
+    /// How `--column` names the two columns that were read as plain x and y.
+    pub(crate) axes: Option<[String; 2]>,
 }
 
 impl Notes {
-    /// How many rows, readings or files were left out for this reason.
+    /// How many rows, readings or scans were left out for this reason.
     pub fn omitted(&self, reason: Omission) -> usize {
         self.omitted.get(&reason).copied().unwrap_or(0)
     }
@@ -145,6 +167,9 @@ impl Notes {
         let omitted = self.omitted.iter();
         lines
             .extend(omitted.map(|(why, count)| format!("left out {}: {count}", why.description())));
+        if !self.other_files.is_empty() {
+            lines.push(format!("left out files that hold no scans: {}", listed(&self.other_files)));
+        }
         lines
     }
 
@@ -170,7 +195,13 @@ impl Notes {
             let known: foldhash::HashSet<_> = self.columns.iter().cloned().collect();
             self.columns.extend(other.columns.into_iter().filter(|column| !known.contains(column)));
         }
-        self.unheard = self.unheard.or(other.unheard);
+        if let Some(marker) = other.unheard
+            && *self.unheard.get_or_insert(marker) != marker
+        {
+            self.remark(format!("in some files, {marker} means not heard"));
+        }
+        self.location_advice = self.location_advice.take().or(other.location_advice);
+        self.axes = self.axes.take().or(other.axes);
         self.numbered_columns = self.numbered_columns.or(other.numbered_columns);
         other.remarks.into_iter().for_each(|remark| self.remark(remark));
         other.omitted.into_iter().for_each(|(reason, count)| self.omit(reason, count));

@@ -6,7 +6,11 @@ use std::path::Path;
 
 use wifix_core::{Position, Scan, Survey};
 
-use crate::{Error, Result, json, limits, write_json_lines};
+use crate::error::{Error, Result};
+use crate::format::json;
+use crate::limits;
+use crate::request::scan_from_line;
+use crate::write::write_json_lines;
 
 /// What [`record`] did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,13 +36,17 @@ fn append(path: &Path, scan: &Scan) -> Result<Recorded> {
     let mut line = Vec::new();
     write_json_lines(&mut line, &Survey::from_iter([scan.clone()]))?;
     // Reading it back refuses a scan that would make the survey unreadable.
-    let scan = json::scan_from_line(&line)?;
+    let scan = scan_from_line(&line)?;
     if scan.readings.is_empty() {
         return Err(Error::invalid("the scan hears no access point, so it was not recorded"));
     }
 
     let mut file =
         File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    // The system lets root write to any file.
+    if file.metadata()?.permissions().readonly() {
+        return Err(Error::invalid("it is read-only"));
+    }
     file.lock()?;
     let existing = Existing::read(&file)?;
     if let Some(last) = &existing.last {
@@ -96,7 +104,7 @@ impl Existing {
             }
             let record = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
             if !record.is_empty() {
-                let scan = json::scan_from_line(record).map_err(|error| {
+                let scan = scan_from_line(record).map_err(|error| {
                     let reason = format!("scans are recorded to JSON Lines only: {}", error.kind);
                     Error::invalid(reason).on_line(number)
                 })?;

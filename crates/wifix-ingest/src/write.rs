@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use serde_json::Value;
 use wifix_core::{Label, Labels, Position, Survey};
 
-use crate::cell::starts_formula;
+use crate::value::cell::starts_formula;
 
 const LABEL_NAMES: [&str; 9] =
     ["x", "y", "lat", "lon", "floor", "building", "place", "device", "time"];

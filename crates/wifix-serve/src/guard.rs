@@ -50,7 +50,7 @@ fn presents(request: &Request, token: &Token) -> bool {
         })
     };
     credentials(request, "Bearer").is_some_and(|offered| token.matches(offered.as_bytes()))
-        || (request.uri().path() == GEOLOCATE && has_key())
+        || (GEOLOCATE.contains(&request.uri().path()) && has_key())
 }
 
 /// Whether the token is the password of a browser's sign-in, under any user name.
@@ -83,7 +83,7 @@ pub(crate) fn is_loopback(address: IpAddr) -> bool {
 }
 
 fn challenge(path: &str) -> Response {
-    if path == GEOLOCATE {
+    if GEOLOCATE.contains(&path) {
         let refusal =
             Refusal::new(StatusCode::BAD_REQUEST, "keyInvalid", "`key` is missing or wrong");
         return refusal.in_domain("usageLimits").into_response();

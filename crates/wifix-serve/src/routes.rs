@@ -1,7 +1,6 @@
 //! Every path, and what is done for every request.
 
 mod body;
-mod fields;
 mod geolocate;
 mod locate;
 mod views;
@@ -24,16 +23,18 @@ use crate::{MAX_BODY_BYTES, Service, guard};
 
 pub(crate) const PAGE: &str = "/";
 pub(crate) const HEALTHZ: &str = "/healthz";
-pub(crate) const GEOLOCATE: &str = "/v1/geolocate";
+/// Ichnaea's path, and Google's.
+pub(crate) const GEOLOCATE: [&str; 2] = ["/v1/geolocate", "/geolocation/v1/geolocate"];
 
 /// The OpenAPI document that the service serves at `/openapi.json`.
 pub const OPENAPI: &str = include_str!("openapi.json");
 const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'";
 
-fn routes() -> [(&'static str, MethodRouter<Service>); 11] {
+fn routes() -> [(&'static str, MethodRouter<Service>); 12] {
     [
         ("/v1/locate", post(locate::locate)),
-        (GEOLOCATE, post(geolocate::geolocate)),
+        (GEOLOCATE[0], post(geolocate::geolocate)),
+        (GEOLOCATE[1], post(geolocate::geolocate)),
         ("/v1/health", get(views::health)),
         ("/v1/devices", get(views::devices)),
         ("/v1/site", get(views::site)),

@@ -21,12 +21,12 @@ mod locator;
 mod measure;
 mod model_file;
 mod pipeline;
-mod record;
+mod replace;
 
 pub use error::{Error, Result};
 pub use locator::Locator;
 pub use pipeline::Pipeline;
-pub use record::{AlternativeRecord, FixRecord};
+pub use replace::{check_replaceable, write_whole};
 /// The error that stages return. [`Error`] wraps it.
 pub use wifix_core::Error as StageError;
 pub use wifix_core::*;

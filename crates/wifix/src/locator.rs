@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wifix_core::{Answer, Features, Fix, Model, Scan, Site, Survey};
-use wifix_ingest::ReadOptions;
+use wifix_ingest::polars::frame::DataFrame;
+use wifix_ingest::{ReadOptions, fixes_to_frame, read_frame};
 use wifix_live::Baseline;
 
 use crate::{Result, StageError};
@@ -89,6 +90,12 @@ impl Locator {
         let mut scans = Survey::default();
         scans.push(scan);
         Ok(self.locate(&scans)?.pop().unwrap_or(Fix::NO_SIGNAL))
+    }
+
+    /// The fixes of the scans in a polars `DataFrame`, with the columns of `wifix locate`.
+    pub fn locate_frame(&self, scans: &DataFrame) -> Result<DataFrame> {
+        let scans = read_frame(scans, &self.read_options(ReadOptions::default()))?.survey;
+        Ok(fixes_to_frame(&self.locate(&scans)?, false)?)
     }
 
     /// Locates scans while some access points are down, so that their silence is no evidence.

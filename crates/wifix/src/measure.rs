@@ -10,7 +10,7 @@ use crate::{Locator, Pipeline, Result};
 impl Locator {
     /// Locates labelled scans and scores the fixes.
     pub fn evaluate(&self, scans: &Survey) -> Result<Evaluation> {
-        Ok(Evaluation::new(scans.labels(), &self.locate(scans)?)?)
+        Ok(Evaluation::of_survey(scans, &self.locate(scans)?)?)
     }
 }
 
@@ -30,7 +30,7 @@ impl Pipeline {
         let time_per_fix = (start.elapsed() - training_time).div_f64(test.len().max(1) as f64);
         Ok(ComparisonRow {
             pipeline: name.into(),
-            evaluation: Evaluation::new(test.labels(), &fixes)?,
+            evaluation: Evaluation::of_survey(test, &fixes)?,
             training_time,
             time_per_fix,
             model_bytes: locator.to_bytes()?.len() as u64,

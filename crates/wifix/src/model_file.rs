@@ -4,15 +4,14 @@
 //! numbers in little-endian order.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 
-use wifix_core::store;
+use wifix_core::store::{self, MAGIC};
 
 use crate::locator::Contents;
-use crate::{Error, Locator, Result};
+use crate::{Error, Locator, Result, write_whole};
 
-const MAGIC: &[u8; 8] = b"WIFIXMDL";
 const HEADER_BYTES: u64 = 24;
 const MAX_BYTES: u64 = 2 << 30;
 
@@ -53,9 +52,7 @@ impl Locator {
     /// Writes the model file. Whatever happens, `path` holds either its old or its new contents.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        self.to_bytes()
-            .and_then(|bytes| Ok(replace(path, &bytes)?))
-            .map_err(|cause| cause.in_file(path))
+        write_whole(path, &self.to_bytes().map_err(|cause| cause.in_file(path))?)
     }
 }
 
@@ -111,23 +108,4 @@ fn read_header(source: impl Read) -> Result<(u64, u32)> {
         return refuse("the model is damaged: there is no format version 0");
     }
     Ok((check_length(number(&header[12..20]))?, number(&header[20..]) as u32))
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    // A link is written through, not replaced.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let old = path.metadata().ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return Err(std::io::Error::other("a model can only replace a regular file"));
-    }
-    let folder = path.parent().unwrap_or(&path);
-    let mut draft = tempfile::Builder::new()
-        .prefix(".wifix-")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    Ok(draft.persist(&path).map(drop)?)
 }

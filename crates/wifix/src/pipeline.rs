@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use serde_path_to_error::Segment;
-use toml::de::DeTable;
+use toml::de::{DeTable, DeValue};
 use wifix_core::{Form, Learner, Run, Shape, Site, Survey};
 use wifix_live::Baseline;
 
@@ -17,6 +17,8 @@ const BUILT_IN: [(&str, &str); 4] = [
     ("svm-dnn", include_str!("../pipelines/svm-dnn.toml")),
 ];
 const MAX_FILE_BYTES: u64 = 1 << 20;
+/// A model nests up to three times as deep as its pipeline, and a model file has room for that.
+const MAX_DEPTH: usize = 32;
 
 /// A tree of stages and their settings, ready to train.
 #[derive(Debug)]
@@ -73,6 +75,7 @@ impl Pipeline {
     pub fn new(root: impl Learner + 'static) -> Result<Self> {
         let root: Box<dyn Learner> = Box::new(root);
         let text = toml::to_string(&root).map_err(|cause| Error::Pipeline(cause.to_string()))?;
+        tables(&text).map_err(Error::Pipeline)?;
         Ok(Self { text, root })
     }
 
@@ -97,11 +100,28 @@ impl Pipeline {
     }
 }
 
+/// The text as TOML, unless it is nested so deeply that its model could not be loaded.
+fn tables(text: &str) -> Result<toml::Spanned<DeTable<'_>>, String> {
+    fn depth(value: &DeValue) -> usize {
+        let deepest = match value {
+            DeValue::Table(table) => table.values().map(|inner| depth(inner.get_ref())).max(),
+            DeValue::Array(items) => items.iter().map(|inner| depth(inner.get_ref())).max(),
+            _ => None,
+        };
+        1 + deepest.unwrap_or(0)
+    }
+    let table = DeTable::parse(text).map_err(|cause| cause.to_string().trim_end().to_owned())?;
+    if table.get_ref().values().any(|value| depth(value.get_ref()) > MAX_DEPTH) {
+        return Err(format!("its stages are nested over the limit of {MAX_DEPTH} levels"));
+    }
+    Ok(table)
+}
+
 /// Errors lose their place on the way through a trait object, so it is found again from their path.
 fn parse(text: &str) -> Result<Box<dyn Learner>, String> {
-    let table = DeTable::parse(text).map_err(|cause| cause.to_string().trim_end().to_owned())?;
+    let table = tables(text)?;
     serde_path_to_error::deserialize(toml::Deserializer::from(table.clone())).map_err(|error| {
-        let root = toml::de::DeValue::Table(table.into_inner());
+        let root = DeValue::Table(table.into_inner());
         let steps = error.path().iter().scan(&root, |value, segment| {
             let next = match segment {
                 Segment::Seq { index } => value.get(*index),

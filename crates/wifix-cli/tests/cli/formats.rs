@@ -97,3 +97,27 @@ fn a_table_with_no_header_must_be_as_wide_as_the_survey() {
         folder.refused(&format!("{command} short.csv"), &["short.csv", "2 columns", "had 3"]);
     }
 }
+
+#[test]
+fn scans_that_have_drifted_from_the_model_are_pointed_out() {
+    let folder = Folder::trained();
+    folder.write("renamed.csv", SURVEY.replace("back", "rear").replace("study", "office"));
+    folder.write("shifted.csv", SURVEY.replace(",0,1,", ",500,1,"));
+    for command in [
+        "locate model",
+        "health model",
+        "evaluate model",
+        "compare --pipeline knn survey.csv --test",
+    ] {
+        let said = |file: &str| notes(&folder, &format!("{command} {file}"), "");
+        let is_test = command.starts_with(['e', 'c']);
+        let renamed = said("renamed.csv");
+        assert!(
+            renamed.contains("53.3% of the readings are of access points unknown"),
+            "{renamed}"
+        );
+        assert_eq!(renamed.contains("cannot be right: 4 (floor 1, office)"), is_test, "{renamed}");
+        assert_eq!(said("shifted.csv").contains("outside the model's site: 8"), is_test);
+        assert!(!said("survey.csv").contains("the model"));
+    }
+}

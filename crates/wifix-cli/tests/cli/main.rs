@@ -4,6 +4,7 @@
 mod commands;
 mod formats;
 mod live;
+mod outputs;
 mod refusals;
 mod reports;
 mod serve;

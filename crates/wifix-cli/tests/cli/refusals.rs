@@ -63,19 +63,6 @@ fn a_cut_altered_or_newer_model_is_refused() {
 }
 
 #[test]
-fn no_output_destroys_the_users_own_files() {
-    let folder = Folder::trained();
-    folder.refused("train survey.csv -o ./survey.csv", &["overwrite"]);
-    folder.refused("train survey.csv -o nowhere/model", &["nowhere/model", "does not exist"]);
-    folder.write("later.csv", SURVEY);
-    folder.refused("train -o later.csv survey.csv", &["later.csv", "overwrite"]);
-    folder.refused("evaluate model --report later.csv survey.csv", &["later.csv", "overwrite"]);
-    assert_eq!(folder.read("later.csv"), SURVEY.as_bytes());
-    folder.refused("demo --dir .", &["holds other files"]);
-    assert_eq!(folder.read("survey.csv"), SURVEY.as_bytes());
-}
-
-#[test]
 fn a_lone_position_far_from_the_site_is_refused_and_a_second_site_is_not() {
     let folder = Folder::new();
     let site = String::from_iter((0..9).map(|step| format!("51.200{step},4.4,-{}\n", 40 + step)));
@@ -98,16 +85,86 @@ fn record_keeps_a_survey_to_one_kind_of_coordinates() {
     assert_eq!(folder.read("home.jsonl"), before);
 }
 
-#[cfg(unix)]
 #[test]
-fn a_replaced_model_keeps_its_link_and_its_permissions() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-
+fn a_model_is_not_a_survey() {
     let folder = Folder::trained();
-    let old = folder.read("model");
-    std::fs::set_permissions(folder.path("model"), PermissionsExt::from_mode(0o640)).unwrap();
-    symlink("model", folder.path("current")).unwrap();
-    folder.ok("train survey.csv -o current");
-    assert!(folder.path("current").is_symlink() && folder.read("model") != old);
-    assert_eq!(folder.path("model").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    for command in ["train model -o other", "locate model model", "compare model"] {
+        folder.refused(command, &["model: this is a model"]);
+    }
+}
+
+#[test]
+fn a_pipeline_too_deep_to_load_again_is_refused_before_training() {
+    let folder = Folder::trained();
+    let nested = |wrapper: &str, levels| {
+        let leaf = "{type='branch',transforms=[{type='powed'}],model={type='knn'}}".to_owned();
+        let model = (0..levels).fold(leaf, |inner, _| wrapper.replace("INNER", &inner));
+        folder.write("deep.toml", format!("type='branch'\nmodel={model}\n"));
+    };
+    for (wrapper, most) in
+        [("{type='branch',model=INNER}", 28), ("{type='fuse',branches=[{model=INNER}]}", 9)]
+    {
+        nested(wrapper, most);
+        folder.ok("train survey.csv -o deep --pipeline deep.toml");
+        folder.ok("locate deep survey.csv");
+        nested(wrapper, most + 1);
+        folder.refused("train gone.csv -o deep --pipeline deep.toml", &["deep.toml", "32 levels"]);
+    }
+}
+
+#[test]
+fn every_command_gives_a_scan_its_number_in_its_file() {
+    let folder = Folder::trained();
+    folder.write("gap.csv", SURVEY.replace("10,0,1,study,-70", ",,,,-70"));
+    folder.refused("train gap.csv -o other", &["scan 6 has no"]);
+    folder.refused("train survey.csv gap.csv -o other", &["scan 6 of gap.csv has no"]);
+    for seed in 0..6 {
+        folder
+            .refused(&format!("compare gap.csv --pipeline knn --seed {seed}"), &["scan 6 has no"]);
+    }
+    let fixes = folder.ok("locate model gap.csv --skip-unlabelled");
+    let numbers = String::from_iter(fixes.lines().skip(1).map(|row| &row[..1]));
+    assert_eq!(numbers, "1234578");
+
+    let site = String::from_iter((0..9).map(|step| format!("{step},0,-{}\n", 40 + step)));
+    folder.write("stray.csv", format!("x,y,ap1\n,,-50\n{site}90000,0,-45\n"));
+    for command in ["train -o other", "compare --pipeline knn", "compare --pipeline knn --seed 3"] {
+        folder.refused(&format!("{command} stray.csv --skip-unlabelled"), &["scan 11 lies alone"]);
+    }
+    assert!(folder.ok("inspect stray.csv --skip-unlabelled").contains("scan 11 lies alone"));
+}
+
+#[test]
+fn inspect_and_train_agree_on_scans_of_one_reading() {
+    let folder = Folder::new();
+    let row = |scan: usize| {
+        format!("{},0,{}-50{}\n", scan / 3, ",".repeat(scan % 3), ",".repeat(2 - scan % 3))
+    };
+    folder.write("thin.csv", format!("x,y,ap1,ap2,ap3\n{}", String::from_iter((0..9).map(row))));
+    folder.ok("train thin.csv -o model");
+    let found = folder.ok("inspect thin.csv");
+    assert!(found.contains("Weak coverage") && !found.contains("Cannot be trained"), "{found}");
+}
+
+#[test]
+fn a_damaged_parquet_file_gets_one_line() {
+    use wifix::ingest::polars::prelude::{ParquetWriter, df};
+
+    let (folder, mut bytes) = (Folder::new(), Vec::new());
+    let mut frame = df!("room" => ["a", "b"], "ap1" => [-50, -60]).unwrap();
+    ParquetWriter::new(&mut bytes).finish(&mut frame).unwrap();
+    folder.write("whole", &bytes);
+    folder.ok("inspect whole");
+    // The footer is whole, and points past the end of the file.
+    bytes.drain(
+        4..bytes.len()
+            - 8
+            - usize::from(u16::from_le_bytes(
+                *bytes.last_chunk::<8>().unwrap().first_chunk().unwrap(),
+            )),
+    );
+    folder.write("cut", &bytes);
+    let outcome = folder.wifix("inspect cut").assert().code(2);
+    let message = String::from_utf8_lossy(&outcome.get_output().stderr);
+    assert!(message.contains("as Parquet") && message.lines().count() == 1, "{message}");
 }

@@ -35,6 +35,15 @@ fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
     panic!("it never happened");
 }
 
+/// A whole request with a gzipped body.
+fn gzipped(path: &str, body: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(body.as_bytes()).unwrap();
+    let body = encoder.finish().unwrap();
+    let head = format!("POST {path} HTTP/1.1\r\nConnection: close\r\nContent-Encoding: gzip\r\n");
+    [format!("{head}Content-Length: {}\r\n\r\n", body.len()).into_bytes(), body].concat()
+}
+
 /// A running service, which ends when this is dropped.
 struct Served {
     child: Child,
@@ -115,10 +124,10 @@ impl Served {
     }
 
     /// Opens a connection, and sends exactly this.
-    fn send(&self, text: &str) -> TcpStream {
+    fn send(&self, bytes: impl AsRef<[u8]>) -> TcpStream {
         let mut stream = TcpStream::connect(&self.address).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        stream.write_all(text.as_bytes()).unwrap();
+        stream.write_all(bytes.as_ref()).unwrap();
         stream
     }
 
@@ -132,7 +141,7 @@ impl Served {
             head += &format!("Host: {}\r\n", self.address);
         }
         head.extend(headers.iter().flat_map(|header| [header, "\r\n"]));
-        Reply::read(self.send(&format!("{head}\r\n{body}")))
+        Reply::read(self.send(format!("{head}\r\n{body}")))
     }
 
     fn get(&self, path: &str) -> Reply {

@@ -3,7 +3,7 @@
 use wifix_core::stats::quantile;
 use wifix_core::{
     Dataset, Features, Fix, Labels, Location, Metric, Neighbour, NeighbourIndex, Result, Site,
-    Status, Survey, distance,
+    Source, Status, Survey, distance,
 };
 
 use crate::Evaluation;
@@ -11,11 +11,11 @@ use crate::Evaluation;
 pub(super) struct Fingerprints {
     pub site: Site,
     pub data: Dataset,
-    /// The survey's number, from 1, of each row. Empty scans have no row.
-    pub scan_numbers: Vec<usize>,
+    /// Which scan each row is. Empty scans have no row.
+    pub sources: Vec<Source>,
     /// The rows at each point.
     pub rows: Vec<Vec<usize>>,
-    /// For each point, the median dBm of the access points that half of its scans or more hear.
+    /// For each point, its [`usual_readings`].
     pub usual: Features,
     /// The rows, weighted so that strong readings count most.
     pub weighted: Features,
@@ -43,9 +43,9 @@ impl Fingerprints {
             found.unwrap_or(Neighbour { row: own, distance: 1.0 })
         };
         let look_alikes = weighted.rows().zip(data.targets()).map(look_alike).collect();
-        let is_heard = |number: &usize| !survey.readings(number - 1).is_empty();
-        let scan_numbers = (1..=survey.len()).filter(is_heard).collect();
-        Ok(Self { site, data, scan_numbers, rows, usual, weighted, index, look_alikes })
+        let heard = (0..survey.len()).filter(|&scan| !survey.readings(scan).is_empty());
+        let sources = heard.map(|scan| survey.source(scan)).collect();
+        Ok(Self { site, data, sources, rows, usual, weighted, index, look_alikes })
     }
 
     pub fn location(&self, point: u32) -> Location {
@@ -81,13 +81,15 @@ impl Fingerprints {
     }
 }
 
-/// The median dBm of each access point that at least half of these rows hear.
+/// The median dBm of each access point that at least half of these rows hear. If none is heard so
+/// often, those that are heard most stand in, so that every point has a fingerprint.
 pub(super) fn usual_readings(features: &Features, rows: &[usize]) -> Vec<(u32, f32)> {
     let mut readings: Vec<_> = rows.iter().flat_map(|&row| features.row(row).iter()).collect();
     readings.sort_unstable_by_key(|reading| reading.0);
-    readings
-        .chunk_by(|a, b| a.0 == b.0)
-        .filter(|heard| 2 * heard.len() >= rows.len())
+    let by_access_point = readings.chunk_by(|a, b| a.0 == b.0);
+    let most = by_access_point.clone().map(<[_]>::len).max().unwrap_or(0);
+    by_access_point
+        .filter(|heard| heard.len() >= rows.len().div_ceil(2).min(most))
         .filter_map(|heard| Some((heard[0].0, quantile(heard.iter().map(|one| one.1), 0.5)?)))
         .collect()
 }

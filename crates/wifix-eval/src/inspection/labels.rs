@@ -50,8 +50,8 @@ pub(super) fn doubtful(fingerprints: &Fingerprints) -> Option<Fault> {
     let case = |(point, rows): (u32, Vec<usize>)| {
         let more = if rows.len() > 1 { format!(" and {} more", rows.len() - 1) } else { "".into() };
         format!(
-            "scan {}{more}: labelled {} but most like {}",
-            fingerprints.scan_numbers[rows[0]],
+            "{}{more}: labelled {} but most like {}",
+            fingerprints.sources[rows[0]],
             describe(&fingerprints.location(point)),
             describe(&fingerprints.location(look_alikes[rows[0]].row)),
         )

@@ -14,7 +14,8 @@ const LEAST_READINGS_ANYWHERE: usize = 12;
 
 pub(super) fn faults(survey: &Survey) -> impl Iterator<Item = Fault> {
     let empty = (0..survey.len()).filter(|&scan| survey.readings(scan).is_empty());
-    let empty = Fault::among(FaultKind::EmptyScans, empty.map(|scan| format!("scan {}", scan + 1)));
+    let empty =
+        Fault::among(FaultKind::EmptyScans, empty.map(|scan| survey.source(scan).to_string()));
     empty.into_iter().chain(repeated(survey))
 }
 
@@ -29,7 +30,7 @@ fn repeated(survey: &Survey) -> Option<Fault> {
         let has_moved = location(&survey.labels()[scan]) != location(&survey.labels()[earlier]);
         let remark = if has_moved { ", which was taken elsewhere" } else { "" };
         (readings.len() >= least)
-            .then(|| format!("scan {} repeats scan {}{remark}", scan + 1, earlier + 1))
+            .then(|| format!("{} repeats {}{remark}", survey.source(scan), survey.source(earlier)))
     };
     Fault::among(FaultKind::RepeatedScans, (0..survey.len()).filter_map(repeat))
 }

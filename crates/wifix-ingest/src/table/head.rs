@@ -1,21 +1,20 @@
-//! The top of a table: its separator, its header, and whatever lies above that.
+//! The top of a table: its header, and whatever lies above that.
 
 use foldhash::HashSet;
 
-use super::split::{Cells, Separator, count};
-use crate::input::{first_block, is_remark};
-use crate::role::{Name, unit};
-use crate::text::{Block, Text};
-use crate::{Error, ErrorKind, Notes, Omission, ReadOptions, Result, cell, limits};
+use crate::error::quoted;
+use crate::format::pairs;
+use crate::notes::{Notes, Omission};
+use crate::options::ReadOptions;
+use crate::value::cell;
+use crate::value::name::{Name, unit};
 
-/// How far down a header may be.
-const TOP_ROWS: usize = 40;
-/// How many cells, at most, the columns are judged by.
-const SAMPLE_CELLS: usize = 250_000;
+/// The cells of one of a table's first rows.
+pub(super) type Cells = Vec<String>;
 
-/// What every row of a table is read by.
-pub(super) struct Head {
-    pub separator: Separator,
+/// What a table's columns are called.
+#[derive(Clone)]
+pub(crate) struct Head {
     /// The columns' names, or their numbers from 1 where there is no header.
     pub names: Vec<String>,
     pub has_header: bool,
@@ -23,128 +22,66 @@ pub(super) struct Head {
     units: Vec<String>,
 }
 
-/// The first rows of data, all of the table's width.
-pub(super) struct Sample<'a>(pub Vec<Cells<'a>>);
-
-impl Sample<'_> {
-    /// The cells of a column that are not blank.
-    pub fn filled(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
-        self.0.iter().map(move |row| &*row[column]).filter(|cell| !cell::is_blank(cell))
-    }
-
-    pub fn numbers(&self, column: usize) -> impl Iterator<Item = f64> + Clone {
-        self.0.iter().filter_map(move |row| cell::number(&row[column]))
-    }
-}
-
-/// What a line of a table turns out to be.
-#[derive(PartialEq)]
-pub(super) enum Row {
-    Data,
-    /// Separators alone.
-    Bare,
-    Skipped(Omission),
+/// Which of the first rows is the header, and which is the first of the data.
+pub(super) struct Start {
+    pub header: Option<usize>,
+    pub data: usize,
 }
 
 impl Head {
-    /// Reads the top of a table, and returns the first block of the rows below it.
-    pub fn find(
-        text: &mut Text,
-        no_header: bool,
-        options: &ReadOptions,
-        notes: &mut Notes,
-    ) -> Result<(Self, Block)> {
-        let start = first_block(text)?;
-        let separator = separator(&start);
-        text.put_back(start);
-        let mut block = separator.next_block(text)?.ok_or(ErrorKind::Empty("it is empty"))?;
+    /// The head of a table whose columns come with their names.
+    pub(super) fn named(names: impl Iterator<Item = String>) -> Self {
+        let names = names.map(|name| name.trim().to_owned()).collect();
+        Self { names, has_header: true, units: Vec::new() }
+    }
 
-        let rows = separator.rows(&block).filter(|(_, row)| !is_remark(row));
-        let top: Vec<_> =
-            rows.take(TOP_ROWS).map(|(line, row)| (line, separator.split(row))).collect();
-        for (line, cells) in &top {
-            limits::check(cells.len(), limits::COLUMNS, "columns").map_err(|e| e.on_line(*line))?;
-        }
-        let header = if no_header { None } else { header(&top, options) };
+    /// Finds the header among a table's first rows.
+    pub(super) fn find(top: &[Cells], options: &ReadOptions, notes: &mut Notes) -> (Self, Start) {
+        let header = if options.no_header { None } else { header(top, options) };
         let mut units = Vec::new();
-        let (names, first_row) = match header {
+        let (names, data) = match header {
             Some(index) => {
                 // A table that writes a dash for "not heard" can open with a row of them.
-                let dashes = |(_, cells): &(usize, Cells)| cells.iter().any(|cell| cell == "-");
-                let is_dashed = top.iter().skip(index + 2).any(dashes);
-                let has_units =
-                    top.get(index + 1).is_some_and(|(_, cells)| is_units(cells) && !is_dashed);
-                let first_row = index + 1 + usize::from(has_units);
-                if has_units {
-                    units.extend(top[index + 1].1.iter().map(|cell| unit_word(cell)));
-                }
-                (names(&top[index].1, &top[first_row..]), first_row)
+                let is_dashed = top.iter().skip(index + 2).flatten().any(|cell| cell == "-");
+                let below = top.get(index + 1).filter(|cells| is_units(cells) && !is_dashed);
+                units.extend(below.into_iter().flatten().map(|cell| unit_word(cell)));
+                let index_names =
+                    top.get(index + 1).and_then(index_names).filter(|_| top.len() > index + 2);
+                let data = index + 1 + usize::from(below.is_some() || index_names.is_some());
+                let mut names = names(&top[index], &top[data..]);
+                names
+                    .iter_mut()
+                    .zip(index_names.unwrap_or_default())
+                    .for_each(|(a, b)| a.clone_from(b));
+                (names, data)
             }
             None => {
+                // Alone among rows of numbers, `threshold=-95` is a title too.
+                let has_pairs =
+                    top.len() == 1 || top.iter().skip(1).flatten().any(|it| is_readings(it));
                 let is_title = |cells: &Cells| {
-                    let mut numbers = cells.iter().filter_map(|cell| cell::number(cell));
-                    cells.iter().skip(1).all(|cell| cell.is_empty()) && numbers.next().is_none()
+                    cells.iter().skip(1).all(String::is_empty)
+                        && cells
+                            .iter()
+                            .all(|it| cell::number(it).is_none() && !(has_pairs && is_readings(it)))
                 };
-                let first_row = top.iter().position(|(_, cells)| !is_title(cells));
-                let first_row = first_row.filter(|&row| is_data(&top[row].1)).unwrap_or(0);
-                let width = top.get(first_row).map_or(0, |(_, cells)| cells.len());
-                ((1..=width).map(|number| number.to_string()).collect(), first_row)
+                let data = top.iter().position(|cells| !is_title(cells));
+                let data = data.filter(|&row| is_data(&top[row])).unwrap_or(0);
+                let width = top.get(data).map_or(0, Vec::len);
+                ((1..=width).map(|number| number.to_string()).collect(), data)
             }
         };
-        notes.omit(Omission::NotData, first_row - usize::from(header.is_some()));
-        if header.is_none() && !no_header {
+        notes.omit(Omission::NotData, data - usize::from(header.is_some()));
+        if header.is_none() && !options.no_header {
             notes.remark("the first row is data, so the columns go by their numbers");
         }
-
-        let first_line = top.get(first_row).map(|(line, _)| *line);
-        let block = match first_line {
-            Some(first_line) => {
-                let above = block.text.split_inclusive('\n').take(first_line - block.first_line);
-                block.text.drain(..above.map(str::len).sum::<usize>());
-                Block { first_line, text: block.text }
-            }
-            None => separator
-                .next_block(text)?
-                .ok_or(ErrorKind::Empty("it has a header but no rows"))?,
-        };
-        Ok((Self { separator, names, has_header: header.is_some(), units }, block))
+        (Self { names, has_header: header.is_some(), units }, Start { header, data })
     }
 
-    pub fn sample<'a>(&self, block: &'a Block) -> Sample<'a> {
-        let data = self.separator.rows(block).filter_map(|(_, row)| {
-            let mut cells = Vec::with_capacity(self.names.len());
-            self.split(row, &mut cells).is_ok_and(|row| row == Row::Data).then_some(cells)
-        });
-        Sample(data.take(SAMPLE_CELLS / self.names.len().max(1)).collect())
-    }
-
-    /// Splits a row into exactly as many cells as there are columns, if it is data.
-    pub fn split<'a>(&self, row: &'a str, cells: &mut Cells<'a>) -> Result<Row> {
-        self.separator.split_into(row, cells);
-        let (found, width) = (cells.len(), self.names.len());
-        limits::check(found, limits::COLUMNS, "columns")?;
-        let is_empty = |cells: &[std::borrow::Cow<str>]| cells.iter().all(|cell| cell.is_empty());
-        if is_empty(cells) {
-            let is_bare = found >= width && !row.trim_matches(' ').is_empty();
-            cells.resize(width, "".into());
-            return Ok(if is_bare { Row::Bare } else { Row::Skipped(Omission::EmptyRow) });
-        }
-        let fits = is_empty(&cells[width.min(found)..])
-            && self.names[found.min(width)..].iter().all(String::is_empty);
-        let is_header =
-            self.has_header && cells.iter().zip(&self.names).all(|(cell, name)| cell == name);
-        if is_header && fits || !fits && (is_remark(row) || row.starts_with('#')) {
-            return Ok(Row::Skipped(Omission::NotData));
-        } else if !fits {
-            return Err(Error::invalid(format!("expected {width} fields, found {found}")));
-        }
-        let holds_row =
-            |cell: &str| cell.contains('\n') && count(self.separator.0, cell) + 1 >= width;
-        if row.contains('\n') && cells.iter().any(|cell| holds_row(cell)) {
-            return Err(Error::invalid("a quote is not closed before the next row"));
-        }
-        cells.resize(width, "".into());
-        Ok(Row::Data)
+    /// Adds the columns that only lower rows reach.
+    pub(super) fn widen(&mut self, width: usize) {
+        let name = |number: usize| if self.has_header { String::new() } else { number.to_string() };
+        self.names.extend((self.names.len() + 1..=width).map(name));
     }
 
     /// Metres in one of a column's units, which its name or the row of units may give.
@@ -153,44 +90,47 @@ impl Head {
         below.unwrap_or_else(|| Name::new(&self.names[column]).scale)
     }
 
+    /// The column that `--column` means by this name or number.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        let lower = name.trim().to_lowercase();
+        let by_name = self.names.iter().position(|other| other.to_lowercase() == lower);
+        let number = || name.trim().trim_start_matches('#').parse::<usize>().ok()?.checked_sub(1);
+        by_name.or_else(|| number().filter(|&column| column < self.names.len()))
+    }
+
+    /// What to write after `--column ROLE=` to name a column, safe for any shell.
+    pub fn option(&self, column: usize) -> String {
+        let (name, number) = (&self.names[column], (column + 1).to_string());
+        let is_plain =
+            name.chars().all(|letter| letter.is_alphanumeric() || "_-:.".contains(letter));
+        let choices = [(is_plain && !name.is_empty()).then(|| name.clone()), Some(number.clone())];
+        let mut choices = choices.into_iter().flatten();
+        choices.find(|it| self.position(it) == Some(column)).unwrap_or(format!("#{number}"))
+    }
+
     /// A column as errors name it.
     pub fn describe(&self, column: usize) -> String {
-        match &self.names[column] {
-            name if name.is_empty() || !self.has_header => (column + 1).to_string(),
-            name => format!("{} ({})", column + 1, crate::error::quoted(name)),
+        match self.names.get(column).filter(|name| self.has_header && !name.is_empty()) {
+            Some(name) => format!("{} ({})", column + 1, quoted(name)),
+            None => (column + 1).to_string(),
         }
     }
 }
 
-/// The candidate that gives the most rows one width. Commas come late, as they may be decimal.
-fn separator(start: &Block) -> Separator {
-    let agreement = |separator: Separator| {
-        let rows = separator.rows(start).filter(|(_, row)| !is_remark(row)).take(TOP_ROWS);
-        let width = |row: &str| match separator.0 {
-            byte if byte != b' ' && !row.contains('"') => count(byte, row) + 1,
-            _ => separator.split(row).len(),
-        };
-        let widths: Vec<usize> = rows.map(|(_, row)| width(row)).filter(|&n| n > 1).collect();
-        let alike = |width: &usize| widths.iter().filter(|other| *other == width).count();
-        widths.iter().map(alike).max().unwrap_or(0)
-    };
-    let candidates = [b'|', b',', b';', b'\t'].map(Separator);
-    let best = candidates.into_iter().max_by_key(|&separator| agreement(separator));
-    let best = best.filter(|&separator| agreement(separator) > 0);
-    // Names and dates have spaces too, so blanks separate only where they lie between numbers.
-    let has_numbers = |(_, line): (usize, &str)| {
-        line.split(' ').take(limits::COLUMNS).filter(|word| word.parse::<f64>().is_ok()).count() > 1
-    };
-    let spaced = start.lines().take(TOP_ROWS).filter(|&line| has_numbers(line)).count();
-    let is_spaced = spaced > best.map_or(0, |best| 2 * agreement(best));
-    if is_spaced { Separator(b' ') } else { best.unwrap_or(Separator(b',')) }
-}
-
 /// The row that reads most like column names, among those above the data.
-fn header(top: &[(usize, Cells)], options: &ReadOptions) -> Option<usize> {
+fn header(top: &[Cells], options: &ReadOptions) -> Option<usize> {
     let filled = |cells: &Cells| cells.iter().filter(|cell| !cell.is_empty()).count();
-    let widest = top.iter().map(|(_, cells)| filled(cells)).max()?;
-    let data = top.iter().position(|(_, cells)| is_data(cells) && filled(cells) * 2 > widest);
+    let widest = top.iter().map(filled).max()?;
+    // pandas numbers the columns that have no names, and leaves a blank above its index.
+    let is_numbered = |(number, cell): (usize, &String)| *cell == number.to_string();
+    if let [blank, names @ ..] = &top[0][..]
+        && blank.is_empty()
+        && !names.is_empty()
+        && names.iter().enumerate().all(is_numbered)
+    {
+        return Some(0);
+    }
+    let data = top.iter().position(|cells| is_data(cells) && filled(cells) * 2 > widest);
     let is_given =
         |cell: &str| options.columns.iter().any(|(_, name)| name.eq_ignore_ascii_case(cell));
     let is_familiar = |cell: &str| {
@@ -201,26 +141,39 @@ fn header(top: &[(usize, Cells)], options: &ReadOptions) -> Option<usize> {
             || cell::is_bssid(cell)
             || is_given(cell) && cell::number(cell).is_none()
     };
-    let has_signals = top.iter().flat_map(|(_, cells)| cells).any(|cell| is_negative(cell));
+    let has_signals = top.iter().flatten().any(|cell| is_negative(cell) || is_readings(cell));
+    let has_numbers = top.iter().flatten().any(|cell| cell::number(cell).is_some());
+    let is_second_row = |index: usize| {
+        let is_full = |above: &Cells| {
+            above.len() == top[index].len() && above.last().is_some_and(|it| !it.is_empty())
+        };
+        index > 0 && is_full(&top[index - 1]) && index_names(&top[index]).is_some()
+    };
     let candidates = top[..data.unwrap_or(top.len())].iter().enumerate();
-    let scores =
-        candidates.filter(|(_, (_, cells))| !is_data(cells)).filter_map(|(index, (_, cells))| {
-            let familiar: HashSet<_> = cells.iter().filter(|cell| is_familiar(cell)).collect();
-            let is_wide = filled(cells) * 2 >= widest;
-            let has_words = cells.iter().all(|cell| cell::number(cell).is_none());
-            let is_header = familiar.len() > 1
-                || is_wide && (has_signals || !familiar.is_empty() || has_words && data.is_some());
-            is_header.then_some((filled(cells) + 2 * familiar.len(), std::cmp::Reverse(index)))
-        });
+    let candidates = candidates.filter(|(index, _)| !is_second_row(*index));
+    let scores = candidates.filter(|(_, cells)| !is_data(cells)).filter_map(|(index, cells)| {
+        let familiar: HashSet<_> = cells.iter().filter(|cell| is_familiar(cell)).collect();
+        let is_wide = filled(cells) * 2 >= widest;
+        let has_words = cells.iter().all(|cell| cell::number(cell).is_none());
+        let is_header = familiar.len() > 1
+            || is_wide && (has_signals || !familiar.is_empty() || has_words && has_numbers);
+        is_header.then_some((filled(cells) + 2 * familiar.len(), std::cmp::Reverse(index)))
+    });
     scores.max().map(|(_, index)| index.0)
 }
 
-/// Whether a row has numbers that no header has: negative ones, fractions or repeats.
+/// Whether a row has numbers that no header has: negative ones, fractions, repeats or readings.
 fn is_data(cells: &Cells) -> bool {
     let mut seen = HashSet::default();
     let mut numbers =
         cells.iter().filter(|cell| !cell::is_bssid(cell)).filter_map(|c| cell::number(c));
     numbers.any(|number| number < 0.0 || number.fract() > 0.0 || !seen.insert(number.to_bits()))
+        || cells.iter().any(|cell| is_readings(cell))
+}
+
+fn is_readings(cell: &str) -> bool {
+    // A title may well say `Noise floor: -95`.
+    pairs::holds_readings(cell) && (pairs::is_list(cell) || !cell.contains(": "))
 }
 
 fn is_negative(cell: &str) -> bool {
@@ -238,15 +191,23 @@ fn is_units(cells: &Cells) -> bool {
         && cells.iter().all(|cell| cell::number(cell).is_none())
 }
 
+/// The names of the first columns, where pandas writes a pivot table's in a row below the header.
+fn index_names(cells: &Cells) -> Option<&[String]> {
+    let (names, rest) = cells.split_at(cells.iter().position(String::is_empty)?);
+    let is_label = |name: &String| Name::new(name).role().is_some_and(|(role, _)| role.is_label());
+    (!names.is_empty() && names.iter().all(is_label) && rest.iter().all(String::is_empty))
+        .then_some(names)
+}
+
 fn unit_word(cell: &str) -> String {
     cell.trim_matches(['(', ')', '[', ']']).to_lowercase()
 }
 
-fn names(header: &Cells, below: &[(usize, Cells)]) -> Vec<String> {
+fn names(header: &Cells, below: &[Cells]) -> Vec<String> {
     let tidy = |name: &str| name.trim_start_matches("# ").trim_matches('\'').trim().to_owned();
     let mut names: Vec<String> = header.iter().map(|name| tidy(name)).collect();
     // R writes row numbers with no name above them.
-    let is_numbered = |(number, (_, cells)): (usize, &(usize, Cells))| {
+    let is_numbered = |(number, cells): (usize, &Cells)| {
         cells.len() == header.len() + 1 && cells[0] == number.to_string()
     };
     if below.len() > 1 && (1..).zip(below).all(is_numbered) {

@@ -5,14 +5,21 @@ use std::time::{Duration, Instant};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
-use wifix_ingest::{ReadOptions, Scale, read_from, scan_from_geolocate, scan_from_json};
+use wifix_ingest::{ReadOptions, Scale, read_from, read_request};
 
-use crate::scanners::{IW, NETSH, NMCLI, NMCLI_TABLE, WALK};
-use crate::{columns, gzip, utf16};
+use crate::scanners::{AIRPORT, ESP, IW, IWINFO, IWLIST, NETSH, NMCLI, NMCLI_TABLE};
+use crate::walks::{SENSOR_LOG, WALK};
+use crate::workbooks::{ods, xlsx, zipped};
+use crate::{columns, frames, gzip, utf16};
 
 const LABELS: &str =
     "id,x,y,z,date,time\n1,1.5,2,3.7,31/01/2024,9:30:00.5 PM\n2,3,4,0,1 Feb 2024,10:00\n";
-const SAMPLES: [&str; 16] = [
+const SAMPLES: [&str; 25] = [
+    AIRPORT,
+    ESP,
+    IWINFO,
+    IWLIST,
+    SENSOR_LOG,
     IW,
     NETSH,
     NMCLI,
@@ -29,13 +36,17 @@ const SAMPLES: [&str; 16] = [
     r#"{"data":[{"d":"a","t":17,"l":"b","s":{"wifi":{"p":-58}},"gps":{"lat":1,"lon":2}}]}"#,
     r#"{"items":[{"position":{"latitude":1,"longitude":2},"wifiAccessPoints":[{"macAddress":"p","signalStrength":-5,"age":3}]}]}"#,
     "[\n{\"bssid\":\"0c:11:22:33:44:0a\",\"rssi\":-50,\"ssid\":\"n\",\"timestamp\":5}\n]",
+    "1706693400,hall,007:-43,008:-61\n1706693401,den,007=-50;009=-70\n",
+    "room,networks\nhall,\"[{'bssid': 'p', 'ssid': 'Al\\'s', 'level': -44}, ('q', -60)]\"\n",
+    "time,lat,lon,accuracy,locationAge,mac,age,rssi,type\n1.1,48.1,11.5,5,0,p,300,-45,WIFI\n1.2,48.2,11.5,900,0,q,25000,-77,LTE\n",
+    r#"{"pose":{"position":{"x":1,"y":2}},"scan":{"aps":[{"bssid":"p","rssi":-42}]},"tags":[1]}"#,
 ];
 const TOKENS: &str = "\"~,~;~\t~\n~\r~ ~:~\\~{~}~[~]~-~.~%~#~é~\u{a0}~\u{feff}~\0~NaN~inf~-inf~1e999~1e-999\
     ~0~100~-100~2147483647~-9223372036854775808~99999999999999999999~x~scan~_nomap~pm";
 
-fn mutated(rng: &mut Rng, sample: &str) -> Vec<u8> {
+fn mutated(rng: &mut Rng, sample: impl AsRef<[u8]>) -> Vec<u8> {
     let tokens: Vec<&str> = TOKENS.split('~').collect();
-    let mut bytes = sample.as_bytes().to_vec();
+    let mut bytes = sample.as_ref().to_vec();
     for _ in 0..rng.random_range(1..6) {
         let start = rng.random_range(0..=bytes.len());
         let end = bytes.len().min(start + [0, 1, 3, 30].choose(rng).unwrap());
@@ -60,6 +71,29 @@ fn mutated(rng: &mut Rng, sample: &str) -> Vec<u8> {
     }
 }
 
+/// A binary file keeps its length, or nearly every case would fail at its first offset.
+fn overwritten(rng: &mut Rng, file: &[u8]) -> Vec<u8> {
+    let mut bytes = file.to_vec();
+    for _ in 0..rng.random_range(1..4) {
+        bytes[rng.random_range(0..file.len())] = rng.random();
+    }
+    bytes
+}
+
+/// A workbook whose cells, XML or zip file are mutated.
+fn workbook(rng: &mut Rng) -> Vec<u8> {
+    let book = *[xlsx, ods].choose(rng).unwrap();
+    let table = "Title\nx,y,time,ap1,ap2\n1.5,2,@45322.5,-50,\n3,4,,100,-60\n";
+    let members = book(&[("Labels", LABELS), ("Scans", table)]).into_iter();
+    let mut members = Vec::from_iter(members.map(|(name, text)| (name, text.into_bytes())));
+    if rng.random_bool(0.1) {
+        return overwritten(rng, &zipped(&members));
+    }
+    let chosen = rng.random_range(0..members.len());
+    members[chosen].1 = mutated(rng, &members[chosen].1);
+    zipped(&members)
+}
+
 #[test]
 fn no_input_panics_or_gives_an_impossible_scan() {
     let seconds = std::env::var("WIFIX_FUZZ_SECONDS").map_or(2, |text| text.parse().unwrap());
@@ -73,10 +107,15 @@ fn no_input_panics_or_gives_an_impossible_scan() {
         ReadOptions { labels, floor_height: Some(3.7), ..Default::default() },
         ReadOptions { survey_columns: Some(2), ..Default::default() },
     ];
+    let parquet = frames::parquet(frames::survey());
     let (mut cases, mut accepted, plain) = (0, 0, ReadOptions::default());
     while cases < 1000 || Instant::now() < end {
         let rng = &mut Rng::seed_from_u64(cases);
-        let input = mutated(rng, SAMPLES[cases as usize % SAMPLES.len()]);
+        let input = match SAMPLES.get(cases as usize % (SAMPLES.len() + 6)) {
+            Some(sample) => mutated(rng, sample),
+            None if cases % 3 == 0 => overwritten(rng, &parquet),
+            None => workbook(rng),
+        };
         let options = settings.get(rng.random_range(0..12)).unwrap_or(&plain);
         if !options.labels.is_empty() {
             std::fs::write(&label_file, mutated(rng, LABELS)).unwrap();
@@ -92,9 +131,7 @@ fn no_input_panics_or_gives_an_impossible_scan() {
 }
 
 fn is_accepted(input: &[u8], options: &ReadOptions) -> bool {
-    if let Ok(value) = serde_json::from_slice(input) {
-        _ = (scan_from_json(&value), scan_from_geolocate(&value));
-    }
+    _ = read_request(input);
     let Ok(loaded) = read_from("input", input, options) else { return false };
     assert!(loaded.notes.scans == loaded.survey.len() && !loaded.notes.lines().is_empty());
     for scan in loaded.survey.scans() {

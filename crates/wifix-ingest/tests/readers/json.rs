@@ -1,13 +1,17 @@
 use serde_json::json;
 use wifix_core::{Labels, Position, Scan};
-use wifix_ingest::{Omission, ReadOptions, scan_from_geolocate, scan_from_json};
+use wifix_ingest::{Omission, ReadOptions, read_request};
 
 use crate::*;
+
+fn requested(body: &serde_json::Value) -> wifix_ingest::Result<Vec<Scan>> {
+    Ok(read_request(body.to_string().as_bytes())?.scans.scans().collect())
+}
 
 #[test]
 fn json_lines_may_be_an_array_or_spread_over_lines() {
     let records = [
-        json!({"readings": {"p": -50, "q": null}, "place": "hall", "remark": {"any": [1]}}),
+        json!({"readings": {"p": -50, "q": null}, "place": "hall", "remark": {"any": [1]}, "pos": {"x": 3}}),
         json!({"Room": "den", "readings": {"P": "-60.5"}}),
     ];
     let expected = [in_place("hall", &[("p", -50.0)]), in_place("den", &[("p", -60.5)])];
@@ -19,7 +23,7 @@ fn json_lines_may_be_an_array_or_spread_over_lines() {
     ] {
         assert_eq!(scans(text), expected);
     }
-    assert_eq!(scan_from_json(first).unwrap(), expected[0]);
+    assert_eq!(requested(first).unwrap(), [Scan::new([("p", -50.0)])]);
 }
 
 #[test]
@@ -67,9 +71,9 @@ fn a_geolocate_request_needs_no_field_and_ignores_the_others() {
         {},
     ]);
     let request = json!({"cellTowers": 7, "considerIp": "no", "wifiAccessPoints": heard});
-    assert_eq!(scan_from_geolocate(&request).unwrap(), Scan::new([(A, -50.0)]));
-    assert_eq!(scan_from_geolocate(&json!({})).unwrap(), Scan::default());
-    assert!(scan_from_geolocate(&json!({"wifiAccessPoints": 3})).is_err());
+    assert_eq!(requested(&request).unwrap(), [Scan::new([(A, -50.0)])]);
+    assert!(matches!(requested(&json!({})).unwrap_err().kind, wifix_ingest::ErrorKind::Empty(_)));
+    assert!(requested(&json!({"wifiAccessPoints": 3})).is_err());
 }
 
 #[test]
@@ -81,6 +85,7 @@ fn termux_gives_one_scan_or_its_error() {
     assert_eq!(scans(format!("{list:#}")), [Scan::new([(A, -50.0)])]);
     assert_eq!(scans("[]"), [Scan::default()]);
     refused(r#"{"API_ERROR": "Location is off"}"#, &["Location is off"]);
+    refused(r#"{"error": "Grant the location permission"}"#, &["Grant the location permission"]);
 }
 
 #[test]
@@ -92,5 +97,100 @@ fn faults_are_named_by_line() {
     refused(after(r#"{"reading":{"p":-50}}"#), &["line 3", "`readings`"]);
     refused(after(r#"{"readings":{"p":-5"#), &["line 3"]);
     refused(r#"{"width": 3}"#, &["`readings`"]);
-    assert!(scan_from_json(&json!({"place": "hall"})).is_err());
+    assert!(requested(&json!({"place": "hall"})).is_err());
+}
+
+#[test]
+fn geosubmit_drops_poor_positions_but_a_model_still_gets_their_scans() {
+    let item = |accuracy, position_age, age| {
+        let position =
+            json!({"latitude": 1.5, "longitude": 2.5, "accuracy": accuracy, "age": position_age});
+        json!({"position": position, "wifiAccessPoints": [{"macAddress": A, "signalStrength": -50, "age": age}]})
+    };
+    let items =
+        [item(900, 0, 0), item(8, 120_000, 0), item(8, 0, 120_000), item(8, 50_000, 60_000)];
+    let text = json!({ "items": items }).to_string();
+    let loaded = load(&text);
+    assert_eq!((loaded.survey.len(), loaded.survey.source(0).number), (1, 4));
+    assert_eq!(loaded.notes.omitted(Omission::PoorPosition), 3);
+    let options = ReadOptions { known_access_points: vec![A.into()], ..Default::default() };
+    assert_eq!(scans_with(&text, &options).len(), 4);
+}
+
+#[test]
+fn readings_and_positions_are_found_under_other_peoples_keys() {
+    let list = json!([{"bssid": A, "rssi": -42}, {"BSSID": B, "level": "-65"}]);
+    let sensor = json!({"x": 0.1, "y": 9.8});
+    let expected = [Scan::new([(A, -42.0), (B, -65.0)]).with(Labels::at(1.5, 2.0))];
+    for record in [
+        json!({"pose": {"x": 1.5, "y": 2}, "aps": list, "accel": sensor, "tags": ["new"]}),
+        json!({"pose": {"position": {"x": 1.5, "y": 2}, "quat": sensor}, "scan": {"networks": list}}),
+        json!({"x": 1.5, "y": 2, "rssi": {A: -42, B: {"rssi": -65}}}),
+        json!({"location": {"x": 1.5, "y": 2}, "samples": [{"results": list}]}),
+        json!({"fingerprints": [{"x": 1.5, "y": 2, "low": [list[0]], "high": [list[1]]}]}),
+    ] {
+        assert_eq!(scans(record.to_string()), expected, "{record}");
+        assert_eq!(requested(&record).unwrap()[0].readings, expected[0].readings, "{record}");
+    }
+    refused(
+        json!([{"x": 1, "y": 2, "aps": [{"bssid": A, "rssi": 42}]}]).to_string(),
+        &["`rssi`: 42"],
+    );
+}
+
+#[test]
+fn json_that_could_be_one_scan_or_many_is_refused() {
+    let text = json!({"hall": {A: -40}, "den": {A: -70}}).to_string();
+    refused(&text, &["several keys", "--column readings=KEY"]);
+    assert_eq!(scans_with(&text, &columns("readings=den")), [Scan::new([(A, -70.0)])]);
+    let rows = json!([{"room": "hall", "bssid": A, "rssi": -40}, {"room": "den", "bssid": A, "rssi": -70}]);
+    refused(rows.to_string(), &["entries of several scans"]);
+    let entries = [-40, -41, -42, -43].map(|dbm| json!({"bssid": A, "rssi": dbm}));
+    refused(json!({"room": "hall", "samples": entries}).to_string(), &["entries of several scans"]);
+}
+
+#[test]
+fn degrees_in_x_and_y_are_not_taken_for_metres() {
+    let line = |step| format!("{{\"x\":4.40{step}1,\"y\":51.2001,\"readings\":{{\"p\":-50}}}}\n");
+    let text = String::from_iter((0..8).map(line));
+    refused(&text, &["--column lat=y --column lon=x"]);
+    let position = scans_with(&text, &columns("lat=y lon=x"))[0].labels.position;
+    assert_eq!(position, Some(Position::Degrees { lat: 51.2001, lon: 4.4001 }));
+}
+
+#[test]
+fn other_records_show_which_part_of_a_date_is_the_day() {
+    let times = |dates: [&str; 2]| {
+        let text = dates.map(|date| format!("{{\"readings\":{{}},\"time\":\"{date} 09:30\"}}\n"));
+        Vec::from_iter(scans(text.concat()).iter().map(|scan| scan.labels.time))
+    };
+    let expected = [Some(1_706_779_800.0), Some(1_706_693_400.0)];
+    assert_eq!(
+        [times(["01/02/2024", "31/01/2024"]), times(["2/1/2024", "1/31/2024"])],
+        [expected; 2]
+    );
+}
+
+#[test]
+fn what_lies_under_other_keys_neither_hides_a_fault_nor_overrules_the_record() {
+    let list = json!([{"bssid": A, "rssi": -42}]);
+    let record = json!({"aps": [{"bssid": B, "rssi": "bad"}], "more": list});
+    refused(record.to_string(), &["`bad`"]);
+    let record = json!({
+        "lat": 1.5, "lon": 2.5, "pose": {"x": 3, "y": 4}, "label": {"level": "high"},
+        "aps": list, "cells": [{"address": "12345", "dbm": -90}],
+    });
+    let position = Some(Position::Degrees { lat: 1.5, lon: 2.5 });
+    assert_eq!(
+        scans(record.to_string()),
+        [Scan::new([(A, -42.0)]).with(Labels { position, ..Labels::default() })]
+    );
+    assert_eq!(scans(format!("{}\n{record}\n", json!({"aps": []})))[0], Scan::default());
+}
+
+#[test]
+fn an_option_names_a_key_at_any_depth_and_must_match_one() {
+    let text = json!({"cell": {"centre": {"u": 1.5, "v": 2}}, "readings": {"p": -50}}).to_string();
+    assert_eq!(scans_with(&text, &columns("x=u y=V"))[0].labels, Labels::at(1.5, 2.0));
+    refused_with(&text, &columns("floor=storey"), &["`storey`", "no such key"]);
 }

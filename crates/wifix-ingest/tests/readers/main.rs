@@ -1,16 +1,22 @@
 //! Every reader, through the public API.
 #![allow(clippy::unwrap_used)]
 
+mod folders;
+mod frames;
 mod fuzz;
 mod json;
+mod layers;
 mod limits;
+mod listed_readings;
 mod long_tables;
 mod properties;
 mod real_surveys;
 mod record;
 mod scanners;
 mod unnamed_columns;
+mod walks;
 mod wide_tables;
+mod workbooks;
 
 use std::io::Write;
 

@@ -13,7 +13,7 @@ use crate::*;
 
 fn heard() -> impl Strategy<Value = BTreeMap<String, f32>> {
     let bssid = (0..12_u8).prop_map(|last| format!("0c:11:22:33:44:{last:02x}"));
-    btree_map(bssid, (-94..=-20_i8).prop_map(f32::from), 1..8)
+    btree_map(bssid, (-90..=-20_i8).prop_map(f32::from), 1..8)
 }
 
 fn name() -> impl Strategy<Value = String> {

@@ -33,13 +33,16 @@ fn ordinary_variants_give_the_same_scans() {
         format!("Pos X (m),Y_coord,ROOM ,North,SOUTH\n{rows}"),
         ",x,y,place,north,south\n0,1.5,-20,Café,-40,\n1,3,-30,hall,-60.5,-70\n".into(),
         "x,y,place,north,south\n1,1.5,-20,Café,-40,NA\n2,3,-30,hall,-60.5,-70\n".into(),
+        format!(",,bssid,north,south\nx,y,place,,\n{rows}"),
+        CLEAN.replace("-70", "-70,\t").replace("hall", "\"hall\"\t"),
         "x_cm,y_cm,place,north,south\n150,-2000,Café,-40,\n300,-3000,hall,-60.5,-70\n".into(),
     ] {
         assert_eq!(scans(&text), expected, "{text}");
     }
     assert_eq!(scans(gzip(CLEAN)), expected);
     assert_eq!(scans(utf16(CLEAN)), expected);
-    assert_eq!(scans(CLEAN.repeat(2)), [expected.clone(), expected].concat());
+    let joined = format!("{CLEAN}\u{feff}\"{}\"\n{rows}", header.replace(',', "\", \""));
+    assert_eq!(scans(joined), [expected.clone(), expected].concat());
 }
 
 #[test]
@@ -59,9 +62,11 @@ fn seen_or_not_flags_are_not_signals() {
 }
 
 #[test]
-fn a_signal_named_unlike_the_rest_is_pointed_out() {
+fn a_signal_named_unlike_the_rest_is_asked_about_unless_it_is_sometimes_not_heard() {
     let text = "room,ap1,ap2,ap3,extra\na,-50,-60,-70,-44\n";
-    assert!(load(text).notes.remarks[0].contains("`extra`"));
+    refused(text, &["`extra`", "--column signal=extra", "--column ignore=extra"]);
+    assert_eq!(load_with(text, &columns("signal=extra")).survey.access_points().len(), 4);
+    assert_eq!(load(format!("{text}b,-50,-60,-70,\n")).survey.access_points().len(), 4);
     assert_eq!(load_with(text, &columns("ignore=extra")).survey.access_points().len(), 3);
 }
 
@@ -119,9 +124,10 @@ fn a_padded_number_names_the_same_floor() {
 }
 
 #[test]
-fn a_network_named_like_a_measurement_is_pointed_out() {
-    let remarks = load("room,Home,Sky-Max\na,-50,-60\n").notes.remarks.concat();
-    assert!(remarks.contains("`Sky-Max` (--column signal="), "{remarks}");
+fn a_network_named_like_a_measurement_is_asked_about_unless_it_is_sometimes_not_heard() {
+    let text = "room,Home,Sky-Max,noise floor\na,-50,-60,-95\n";
+    refused(text, &["--column signal=Sky-Max", "--column ignore=Sky-Max"]);
+    assert_eq!(load(format!("{text}b,-50,,-95\n")).survey.access_points(), ["home", "sky-max"]);
 }
 
 #[test]
@@ -151,6 +157,9 @@ fn other_scales_need_their_option_or_their_sign() {
     let first = |scale| scans_with(text, &ReadOptions { scale, ..Default::default() }).remove(0);
     assert_eq!(first(Scale::Unsigned), in_place("a", &[("p", -60.0)]));
     assert_eq!(first(Scale::Percent), in_place("a", &[("p", -70.0)]));
+    let floored = format!("room,p,q\n{}", "a,60,100\nb,100,80\n".repeat(4));
+    let unsigned = ReadOptions { scale: Scale::Unsigned, ..Default::default() };
+    assert_eq!(scans_with(floored, &unsigned)[0], first(Scale::Unsigned));
     assert_eq!(scans("room,p,q\na,60%,0%\n"), [first(Scale::Percent)]);
 }
 
@@ -164,7 +173,7 @@ fn projected_coordinates_are_never_degrees() {
     assert_eq!(first("4.4,51.2,-50\n4.4002,51.2001,-60\n"), degrees);
 
     let doubtful = "lon,lat,ap1\n1.12345,2.12345,-50\n9.12345,30.12345,-60\n";
-    refused(doubtful, &["--column x=1 --column y=2"]);
+    refused(doubtful, &["--column x=lon --column y=lat"]);
     assert_eq!(
         scans_with(doubtful, &columns("x=1 y=2"))[0].labels.position,
         metres(1.12345, 2.12345)
@@ -185,6 +194,8 @@ fn a_table_with_no_header_goes_by_its_values() {
     let expected = in_place("1", &[("ap1", -64.0), ("ap2", -56.0)]);
     assert_eq!(scans("-64\t-56\t1\n-40\t-70\t2\n")[0], expected);
     assert_eq!(scans("Rooms,,\n1,-64,-56\n2,-40,-70\n")[0], expected);
+    assert_eq!(scans("threshold=-95\n-64,-56,1\n-40,-70,2\n")[0], expected);
+    assert_eq!(scans("-64,-56,1.2\n")[0].labels, Labels::place("1.2"));
     assert_eq!(scans("7,3\n-64,-56\n")[0], Scan::new([("7", -64.0), ("3", -56.0)]));
 }
 
@@ -259,7 +270,7 @@ fn streaming_gives_the_same_scans_in_blocks_and_passes_on_the_callers_error() {
     let (file, text) = (tempfile::NamedTempFile::new().unwrap(), format!("x,y,ap1\n{rows}"));
     std::fs::write(&file, &text).unwrap();
     let mut blocks: Vec<Vec<Scan>> = Vec::new();
-    let notes = stream(file.path(), &ReadOptions::default(), |block| {
+    let notes = stream(&[file.path()], &ReadOptions::default(), |block| {
         blocks.push(block.scans().collect());
         Ok::<_, wifix_ingest::Error>(())
     });
@@ -267,7 +278,7 @@ fn streaming_gives_the_same_scans_in_blocks_and_passes_on_the_callers_error() {
     assert_eq!((notes.unwrap().scans, blocks.concat()), (9000, scans(text)));
 
     let stop = |_| Err(Box::<dyn std::error::Error>::from("enough"));
-    let error = stream(file.path(), &ReadOptions::default(), stop).unwrap_err();
+    let error = stream(&[file.path()], &ReadOptions::default(), stop).unwrap_err();
     assert_eq!(error.to_string(), "enough");
 }
 
@@ -279,4 +290,83 @@ fn formulas_are_escaped_and_numbers_are_not() {
     for text in ["-1", "-2.5", "kitchen", "a=b", ""] {
         assert_eq!(spreadsheet_text(text), text);
     }
+}
+
+#[test]
+fn a_few_weak_readings_are_no_marker() {
+    let common =
+        String::from_iter((0..300).map(|row| format!("a,-{},-{}\n", 70 + row % 29, 60 + row % 30)));
+    let loaded = load(format!("room,p,q\n{}{common}", "a,-105,-60\n".repeat(6)));
+    assert_eq!((loaded.notes.unheard, loaded.survey.readings(0).len()), (None, 2));
+
+    let tiny = "room,p,q\na,-50,-100\nb,-96,-60\n";
+    refused(tiny, &["--unheard -100", "--unheard none"]);
+    let heard =
+        |marker| scans_with(tiny, &ReadOptions { unheard: Some(marker), ..Default::default() });
+    assert_eq!([-100.0, f32::NAN].map(|marker| heard(marker)[0].readings.len()), [1, 2]);
+}
+
+#[test]
+fn with_no_minus_sign_a_label_or_a_count_is_still_no_signal() {
+    let options = |scale| ReadOptions { scale, ..Default::default() };
+    let table = |name: &str, value: fn(usize) -> usize| {
+        let rows = (0..12)
+            .map(|row| format!("{},{},{}\n", 40 + row * 7 % 9, 60 + row * 5 % 9, value(row)));
+        format!("Tag north,Tag south,{name}\n{}", String::from_iter(rows))
+    };
+    for scale in [Scale::Unsigned, Scale::Percent] {
+        for text in [
+            table("serial", |row| 16 + row),
+            table("stop", |row| 20 + row / 2),
+            table("label", |row| 30 + row % 2 * 5),
+            table("user", |_| 44),
+        ] {
+            assert_eq!(load_with(&text, &options(scale)).survey.access_points().len(), 2, "{text}");
+        }
+        let text = table("volts", |row| 30 + row % 2 * 5);
+        refused_with(text, &options(scale), &["--column signal=volts", "--column ignore=volts"]);
+    }
+    let labelled = scans_with(table("label", |row| 30 + row % 2), &options(Scale::Percent));
+    assert_eq!(labelled[1].labels, Labels::place("31"));
+}
+
+#[test]
+fn a_column_just_called_rssi_names_no_access_point() {
+    refused("room,rssi,esp\na,-50,-56.2\n", &["--column signal=rssi", "--column ignore=esp"]);
+    refused("room,RSSI,RSSI\na,-50,-60\n", &["a name of its own"]);
+    assert_eq!(load("room,RSSI,RSSI.1,RSSI.2\na,-50,-60,-70\n").survey.access_points().len(), 3);
+}
+
+#[test]
+fn coarse_degrees_are_asked_about() {
+    let text = format!("lat,lon,ap1\n{}", "47.11,9.5,-50\n47.13,9.52,-60\n".repeat(60));
+    refused(&text, &["--column lon=lon --column lat=lat"]);
+}
+
+#[test]
+fn quotes_may_be_spaced_doubled_or_plain_text() {
+    for (cell, place) in [
+        (r#""a, b""#, "a, b"),
+        (r#" "a, b" "#, "a, b"),
+        (r#""5"" pipe""#, r#"5" pipe"#),
+        (r#"5" pipe"#, r#"5" pipe"#),
+        (r#""Blue" room"#, r#""Blue" room"#),
+    ] {
+        let expected = [in_place(place, &[("p", -50.0)]), in_place("hall", &[("p", -60.0)])];
+        assert_eq!(scans(format!("p,room\n-50,{cell}\n\"-60\",\"hall\"\n")), expected, "{cell}");
+    }
+    assert_eq!(
+        scans("room,note,p\n\"a, b\",5\" screen,-50\n"),
+        [in_place("a, b", &[("p", -50.0)])]
+    );
+    assert_eq!(scans("x y room p\n1  2 \"a  b\"   -50\n")[0].labels.place, Some("a  b".into()));
+}
+
+#[test]
+fn a_total_below_the_rows_is_no_scan_and_a_model_is_no_table() {
+    let text = "room,p,q\na,-50,-60\nb,-70,-40\n";
+    assert_eq!(scans(format!("{text}Total,-120,-100\n")), scans(text));
+    assert_eq!(scans(format!("{text}Average,-60,-50\nMax,-50,-40\n")), scans(text));
+    assert_eq!(scans(format!("{text}Sum,-60,-50\nSum,-61,-51\n")).len(), 4);
+    refused(b"WIFIXMDL\x01\0\0\0", &["this is a model"]);
 }

@@ -1,12 +1,14 @@
 //! A request's body, read within the limits.
 
+use std::io::Read;
 use std::net::IpAddr;
 
 use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
 use axum::response::Response;
-use serde_json::Value;
+use flate2::read::MultiGzDecoder;
+use wifix::ingest;
 
 use crate::error::Refusal;
 use crate::{MAX_BODY_BYTES, Service};
@@ -16,7 +18,7 @@ const QUICK_BYTES: usize = 4096;
 
 /// What a client posted, whatever type it said that was.
 pub(super) struct Posted {
-    pub bytes: Bytes,
+    bytes: Bytes,
     pub sender: IpAddr,
 }
 
@@ -24,13 +26,6 @@ impl FromRequest<Service> for Posted {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, service: &Service) -> Result<Self, Refusal> {
-        let too_large = || {
-            Refusal::new(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                "tooLarge",
-                format!("the body is over the limit of {MAX_BODY_BYTES} bytes"),
-            )
-        };
         if request.body().size_hint().lower() > MAX_BODY_BYTES as u64 {
             return Err(too_large());
         }
@@ -49,14 +44,26 @@ impl FromRequest<Service> for Posted {
     }
 }
 
+fn too_large() -> Refusal {
+    let message = format!("the body is over the limit of {MAX_BODY_BYTES} bytes");
+    Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "tooLarge", message)
+}
+
 impl Posted {
-    pub fn is_blank(&self) -> bool {
-        self.bytes.trim_ascii().is_empty()
+    /// The scans in the body, in any JSON shape that a file may have. It may be gzipped.
+    pub fn scans(&self) -> Result<ingest::Result<ingest::Request>, Refusal> {
+        if !self.is_gzipped() {
+            return Ok(ingest::read_request(&self.bytes));
+        }
+        let (mut text, decoder) = (Vec::new(), MultiGzDecoder::new(&self.bytes[..]));
+        let unpacking = decoder.take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut text);
+        unpacking
+            .map_err(|cause| Refusal::malformed(format!("the gzip body is damaged: {cause}")))?;
+        if text.len() > MAX_BODY_BYTES { Err(too_large()) } else { Ok(ingest::read_request(&text)) }
     }
 
-    pub fn json(&self) -> Result<Value, Refusal> {
-        serde_json::from_slice(&self.bytes)
-            .map_err(|cause| Refusal::malformed(format!("the body is not JSON: {cause}")))
+    fn is_gzipped(&self) -> bool {
+        self.bytes.starts_with(b"\x1f\x8b")
     }
 
     /// Runs `answer`, away from the threads that serve connections if it may take long.
@@ -64,7 +71,7 @@ impl Posted {
         self,
         answer: impl FnOnce(&Self) -> Result<Response, Refusal> + Send + 'static,
     ) -> Result<Response, Refusal> {
-        if self.bytes.len() <= QUICK_BYTES {
+        if self.bytes.len() <= QUICK_BYTES && !self.is_gzipped() {
             return answer(&self);
         }
         tokio::task::spawn_blocking(move || answer(&self)).await.map_err(Refusal::internal)?

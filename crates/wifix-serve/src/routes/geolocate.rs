@@ -4,20 +4,13 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use serde_json::{Value, json};
-use wifix::{Fix, FixRecord, Position, Site, Survey, ingest};
+use serde_json::json;
+use wifix::ingest::{ErrorKind, Omission, Request};
+use wifix::{Fix, FixRecord, Labels, Position, Site, Status};
 
 use super::body::Posted;
-use super::fields::{self, Field, STRENGTH, is_strength};
 use crate::Service;
 use crate::error::Refusal;
-
-const ENTRY: [Field; 4] = [
-    ("macAddress", "a string", Value::is_string),
-    ("signalStrength", STRENGTH, is_strength),
-    ("age", "a number of milliseconds", Value::is_number),
-    ("ssid", "a string", Value::is_string),
-];
 
 pub(super) async fn geolocate(
     State(service): State<Service>,
@@ -27,25 +20,36 @@ pub(super) async fn geolocate(
 }
 
 fn answer(service: &Service, posted: &Posted) -> Result<Response, Refusal> {
-    // In this format an empty body is a request with nothing to go on.
-    let mut document = if posted.is_blank() { json!({}) } else { posted.json()? };
-    let entries = document.get_mut("wifiAccessPoints").and_then(Value::as_array_mut);
-    for entry in entries.into_iter().flatten() {
-        fields::keep(entry, &ENTRY)
-            .map_err(|cause| Refusal::malformed(format!("in `wifiAccessPoints`, {cause}")))?;
-    }
-    let scan = ingest::scan_from_geolocate(&document).map_err(Refusal::malformed)?;
+    let Request { mut scans, notes, .. } = posted.scans()?.map_err(|cause| match cause.kind {
+        // In this format an empty body, or one with cell towers alone, is a normal request.
+        ErrorKind::Empty(_) => not_found("the request has no Wi-Fi readings"),
+        _ => Refusal::malformed(cause),
+    })?;
+    let count = scans.len();
+    let [labels] = scans.labels_mut() else {
+        return Err(Refusal::malformed(format!("it has {count} scans; /v1/locate takes several")));
+    };
+    // These clients ask about themselves, and are neither tracked nor shown on the page.
+    *labels = Labels::default();
     let model = service.model();
     if !matches!(model.locator.site().position([0.0; 2]), Some(Position::Degrees { .. })) {
         return Err(not_found("the model's survey had no latitude and longitude; use /v1/locate"));
     }
-    let scans = Survey::from_iter([scan]);
     let mut fixes =
         service.locate_with(&model, &scans, posted.sender).map_err(Refusal::internal)?;
     let fix = fixes.pop().unwrap_or(Fix::NO_SIGNAL);
     let FixRecord { lat: Some(lat), lon: Some(lng), radius, .. } = FixRecord::new(1, &fix, false)
     else {
-        return Err(not_found("Not found"));
+        return Err(not_found(match fix.status {
+            Status::NoSignal if !scans.readings(0).is_empty() => {
+                "the model knows none of these access points"
+            }
+            Status::NoSignal if notes.omitted(Omission::NoStrength) > 0 => {
+                "no access point has a `signalStrength`, which a fingerprint needs"
+            }
+            Status::NoSignal => "the request has no Wi-Fi readings",
+            _ => "the scan is unlike any in the survey",
+        }));
     };
     // Clients need a radius. An uncalibrated model can only vouch for being on the site.
     let accuracy = radius.unwrap_or_else(|| span(model.locator.site()));

@@ -52,7 +52,7 @@ fn crates_depend_only_on_what_the_architecture_allows() -> Outcome {
         assert!(ours(name).is_subset(&["wifix-core", "wifix-nn"].into()), "{name}");
         assert_ne!(crates[name].get("wifix-nn"), Some(&false), "{name} must build without candle");
     }
-    assert_eq!(users("polars"), ["wifix-ingest"]);
+    assert_eq!([users("polars"), users("polars-parquet")], [["wifix-ingest"]; 2]);
     assert_eq!(users("candle-core"), ["wifix-nn"]);
     Ok(())
 }

@@ -100,3 +100,15 @@ fn a_forged_model_is_refused_or_answers_but_never_panics() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_frame_of_scans_gives_a_frame_of_their_fixes() -> Outcome {
+    use wifix::ingest::{polars::df, read_frame};
+
+    let survey = df!("room" => ["hall", "den"], "p" => [-40, -80], "q" => [-80, -40])?;
+    let survey = read_frame(&survey, &Default::default())?.survey;
+    let locator = Pipeline::built_in(Pipeline::DEFAULT)?.train(&survey, &Run::default())?;
+    let fixes = locator.locate_frame(&df!("q" => [Some(-41), None], "p" => [Some(-79), None])?)?;
+    assert_eq!(Vec::from_iter(fixes["place"].str()?.iter()), [Some("den"), None]);
+    Ok(())
+}

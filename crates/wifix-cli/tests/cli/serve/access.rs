@@ -62,7 +62,9 @@ fn a_key_in_the_address_opens_geolocate_only() {
     folder.write("token", format!("{TOKEN}\n"));
     let served = Served::start(folder, "serve model --token-file token", None);
     let key = TOKEN.replace('+', "%2B");
-    served.ask(&format!("POST /v1/geolocate?key={key}"), &[], "{}").refused(404, "latitude");
+    served
+        .ask(&format!("POST /v1/geolocate?key={key}"), &[], "{}")
+        .refused(404, "no Wi-Fi readings");
     let error = served.ask("POST /v1/geolocate?key=wrong", &[], "{}").refused(400, "key");
     assert_eq!(
         [&error["errors"][0]["domain"], &error["errors"][0]["reason"]],

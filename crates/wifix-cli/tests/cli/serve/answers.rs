@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use wifix::sim::Simulation;
 
-use super::{SCAN, Served, eventually};
+use super::{Reply, SCAN, Served, eventually, gzipped};
 use crate::live::{SILENCED, json_lines, outage, parsed, trained_on};
 use crate::{Folder, SURVEY};
 
@@ -34,6 +34,28 @@ fn answers_equal_those_of_the_command_line() {
         fix["scan"] = 1.into();
         assert_eq!(served.locate(scan).json(), fix);
     }
+}
+
+#[test]
+fn a_scan_may_come_in_any_shape_that_a_file_may_have() {
+    let served = Served::corridor("");
+    let (fix, heard) = (served.locate(SCAN).json(), json!({ "front": -41, "back": "-80" }));
+    let list = json!([{ "bssid": "front", "rssi": -41 }, { "bssid": "back", "rssi": -80 }]);
+    for scan in [
+        json!({ "readings": heard, "x": "a label, which is ignored" }),
+        json!({ "f": "home", "s": { "wifi": heard } }),
+        json!({ "aps": list }),
+        json!({ "wifiAccessPoints": list }),
+        list.clone(),
+    ] {
+        assert_eq!(served.locate(&scan).json(), fix, "{scan}");
+    }
+    let two = served.locate(format!("[{SCAN},{SCAN}]")).json();
+    assert_eq!(served.locate(format!("{SCAN}\n{SCAN}\n")).json(), two);
+    assert_eq!(
+        served.locate(json!({ "items": [{ "wifiAccessPoints": list }] })).json(),
+        json!([fix])
+    );
 }
 
 #[test]
@@ -89,20 +111,41 @@ fn geolocate_speaks_the_format_of_google_and_ichnaea() {
         assert!(answer["accuracy"].as_f64() > Some(0.0));
         assert!(fix["radius"].is_null() || fix["radius"] == answer["accuracy"]);
 
-        for nothing in [
-            "",
-            "{}",
-            r#"{"wifiAccessPoints":[{"macAddress":"02:00:00:00:00:0c","signalStrength":-50},{}]}"#,
+        let as_strings = heard
+            .map(|(name, dbm)| json!({ "macAddress": name, "signalStrength": dbm.to_string() }));
+        let as_strings = json!({ "wifiAccessPoints": as_strings }).to_string();
+        assert_eq!(
+            geolocate(&json!({ "readings": Value::from_iter(heard) }).to_string()).json(),
+            answer
+        );
+        for path in ["/v1/geolocate", "/geolocation/v1/geolocate"] {
+            assert_eq!(Reply::read(served.send(gzipped(path, &as_strings))).json(), answer);
+        }
+
+        for (nothing, message) in [
+            ("", "the request has no Wi-Fi readings"),
+            (r#"{"cellTowers":[{"signalStrength":-90}]}"#, "the request has no Wi-Fi readings"),
+            (
+                r#"{"wifiAccessPoints":[{"macAddress":"02:00:00:00:00:0c","signalStrength":-50},{}]}"#,
+                "the model knows none of these access points",
+            ),
+            (
+                r#"{"wifiAccessPoints":[{"macAddress":"02:00:00:00:00:0a"}]}"#,
+                "no access point has a `signalStrength`, which a fingerprint needs",
+            ),
         ] {
-            let error = geolocate(nothing).refused(404, "Not found");
+            let error = geolocate(nothing).refused(404, message);
             assert_eq!(
                 error["errors"],
-                json!([{ "domain": "geolocation", "reason": "notFound", "message": "Not found" }])
+                json!([{ "domain": "geolocation", "reason": "notFound", "message": message }])
             );
         }
-        for malformed in
-            ["{", "[]", r#"{"wifiAccessPoints":7}"#, r#"{"wifiAccessPoints":[{"age":"old"}]}"#]
-        {
+        for malformed in [
+            "{",
+            &format!("[{SCAN},{SCAN}]"),
+            r#"{"wifiAccessPoints":7}"#,
+            r#"{"wifiAccessPoints":[{"age":"old"}]}"#,
+        ] {
             assert_eq!(geolocate(malformed).refused(400, "")["errors"][0]["reason"], "parseError");
         }
     }

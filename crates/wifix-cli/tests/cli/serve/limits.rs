@@ -13,9 +13,8 @@ fn a_malformed_request_is_told_why() {
     for (body, cause) in [
         ("", "empty"),
         ("[]", "no scans"),
-        ("{", "not JSON"),
-        (&"[".repeat(100_000), "not JSON"),
-        (r#"{"readings":{"front":-1e999}}"#, "not JSON"),
+        ("{", "not valid JSON"),
+        (&"[".repeat(100_000), "not valid JSON"),
         ("{}", "readings"),
         ("null", "readings"),
         ("[[]]", "readings"),
@@ -49,12 +48,13 @@ fn the_limits_on_size_are_exact() {
     served.locate(padded(MAX_BODY_BYTES)).json();
     let over = padded(MAX_BODY_BYTES + 1);
     served.locate(&over).refused(413, "bytes");
+    Reply::read(served.send(super::gzipped("/v1/locate", &over))).refused(413, "bytes");
     let head = "POST /v1/locate HTTP/1.1\r\nConnection: close\r\n";
     let chunked =
         format!("{head}Transfer-Encoding: chunked\r\n\r\n{:x}\r\n{over}\r\n0\r\n\r\n", over.len());
     Reply::read(served.send(&chunked)).refused(413, "bytes");
     // It is refused before any of it is sent, and also if the client first sends all of it.
-    Reply::read(served.send(&format!("{head}Content-Length: 99999999999\r\n\r\n")))
+    Reply::read(served.send(format!("{head}Content-Length: 99999999999\r\n\r\n")))
         .refused(413, "bytes");
     served.locate(padded(8 * MAX_BODY_BYTES)).refused(413, "bytes");
 }
