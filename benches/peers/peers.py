@@ -51,7 +51,12 @@ def reading(table: Path) -> Figures:
     before = status_bytes("VmRSS")
     pd.read_csv(table)
     memory = status_bytes("VmHWM") - before
-    return {"read-memory": memory, "read": seconds(lambda: pd.read_csv(table))}
+    return {
+        "read-memory": memory,
+        "read": seconds(lambda: pd.read_csv(table)),
+        "read-marked": seconds(lambda: pd.read_csv(table.with_name("marked.csv"))),
+        "read-parquet": seconds(lambda: pd.read_parquet(table.with_name("marked.parquet"))),
+    }
 
 
 def trees_and_clusters(data: dict[str, Array], threads: int) -> Figures:

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -54,6 +54,8 @@ enum Source {
 #[serde(deny_unknown_fields)]
 struct Entry {
     path: String,
+    /// Where it is stored, if not under the last part of its path.
+    name: Option<String>,
     bytes: u64,
     sha256: String,
 }
@@ -101,7 +103,7 @@ impl Folder {
 
 impl Entry {
     fn name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or_default()
+        self.name.as_deref().unwrap_or_else(|| self.path.rsplit('/').next().unwrap_or_default())
     }
 
     fn is_in(&self, folder: &Path) -> bool {
@@ -165,12 +167,7 @@ pub fn sha256(bytes: &[u8]) -> String {
 
 /// Writes a file, and its folder, so that it is never seen half written.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        draft.write_all(bytes)?;
-        io::Result::Ok(draft.persist(path).map(drop)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    Ok(wifix::write_whole(path, bytes)?)
 }

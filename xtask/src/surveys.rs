@@ -9,13 +9,16 @@ use wifix::{Fold, Run, Split, Survey};
 use crate::fetch;
 
 /// Every site that [`load`] knows.
-pub const NAMES: [&str; 9] =
-    ["uji", "cetc331", "hcxy", "syl", "tampere", "murdoch", "antwerp", "rooms", "walks"];
+pub const NAMES: [&str; 12] = [
+    "uji", "cetc331", "hcxy", "syl", "tampere", "murdoch", "antwerp", "rooms", "walks", "minho",
+    "ncepu", "sectors",
+];
 
 const TAMPERE_FLOOR_HEIGHT: f64 = 3.7;
 const MURDOCH_TEST_USER: &str = "4";
-const ROOMS_TEST_SHARE: f64 = 0.2;
-const WALKS_A_TEST_WALK: usize = 4;
+const PLACES_TEST_SHARE: f64 = 0.2;
+/// How the names of the test walks end. Names are hexadecimal, so this is a quarter of any copy.
+const TEST_WALKS: [&str; 4] = ["0.txt", "4.txt", "8.txt", "c.txt"];
 
 /// One site's scans, divided as `datasets/README.md` says.
 #[derive(Debug, Clone)]
@@ -57,10 +60,13 @@ pub fn load(name: &str) -> Result<Scans> {
         "rooms" => {
             let options =
                 ReadOptions { no_header: true, columns: vec![(Role::Place, "8".into())], ..plain };
-            let all = read(&fetched("rooms")?.join("wifi_localization.txt"), &options)?;
-            let (survey, test) = Split::Point.survey(&all, ROOMS_TEST_SHARE, &Run::default())?;
-            Ok(Scans { survey, test })
+            last_of_each_place(&read(&fetched("rooms")?.join("wifi_localization.txt"), &options)?)
         }
+        "sectors" => last_of_each_place(&read(&fetched("sectors")?.join("Tx0.csv"), &plain)?),
+        "minho" => both("minho", ["2019-06-11/rssis.csv", "2019-07-03/rssis.csv"], &|path| {
+            ReadOptions { labels: vec![sibling(path, "rssis", "coordinates")], ..plain.clone() }
+        }),
+        "ncepu" => Ok(Scans { survey: ncepu("01/trn", 4)?, test: ncepu("06/tst", 8)? }),
         "walks" => {
             let (survey, walks) = walks()?;
             let mut test = Survey::default();
@@ -80,15 +86,33 @@ pub fn walks() -> Result<(Survey, Vec<Survey>)> {
     let mut paths = paths.collect::<Result<Vec<_>>>()?;
     paths.sort();
     let (mut survey, mut test) = (Survey::default(), Vec::new());
-    for (number, path) in paths.iter().enumerate() {
+    for path in &paths {
         let walk = match ingest::read(path, &ReadOptions::default()) {
             // Some walks ended before their first scan.
             Err(error) if matches!(error.kind, ErrorKind::Empty(_)) => continue,
             loaded => loaded?.survey,
         };
-        if number % WALKS_A_TEST_WALK == 0 { test.push(walk) } else { survey.append(&walk) }
+        let is_test = TEST_WALKS.iter().any(|end| path.to_string_lossy().ends_with(end));
+        if is_test { test.push(walk) } else { survey.append(&walk) }
     }
     Ok((survey, test))
+}
+
+fn last_of_each_place(all: &Survey) -> Result<Scans> {
+    let (survey, test) = Split::Point.survey(all, PLACES_TEST_SHARE, &Run::default())?;
+    Ok(Scans { survey, test })
+}
+
+/// The numbered files whose paths start so, each with its own file of positions.
+fn ncepu(start: &str, files: usize) -> Result<Survey> {
+    let folder = fetched("ncepu")?;
+    let paths = |end: &str| {
+        Vec::from_iter(
+            (1..=files).map(|number| folder.join(format!("{start}{number:02}{end}.csv"))),
+        )
+    };
+    let options = ReadOptions { labels: paths("crd"), ..ReadOptions::default() };
+    Ok(ingest::read_all(&paths("rss"), &options)?.survey)
 }
 
 fn tampere(path: &Path) -> ReadOptions {

@@ -22,9 +22,11 @@ const CAMPUS: &str = "campus";
 type Figures = BTreeMap<String, f64>;
 
 /// Each job's key, what it is, and whom it is measured against.
-const JOBS: [[&str; 3]; 17] = [
+const JOBS: [[&str; 3]; 19] = [
     ["read", "Read the survey", "pandas"],
     ["read-memory", "Memory to read it", "pandas"],
+    ["read-marked", "Read it with 100 for not heard", "pandas"],
+    ["read-parquet", "Read that as Parquet", "pandas, pyarrow"],
     ["dbscan", "DBSCAN", "scikit-learn"],
     ["forest-fit", "Fit the forest", "scikit-learn"],
     ["forest-size", "Size of the forest", "scikit-learn"],
@@ -83,6 +85,7 @@ fn side_by_side(site: &str, wifix: &commands::Wifix, folder: &Path, args: &Args)
     let scans = surveys::load(site)?;
     commands::write_table(&folder.join("survey.csv"), &scans.survey)?;
     commands::write_table(&folder.join("test.csv"), &scans.test)?;
+    commands::write_marked(folder, &scans.survey)?;
     let mut worker = Command::new(std::env::current_exe()?);
     let mut ours: Figures = serde_json::from_str(&process::output(
         worker.args(["bench", "speed", "--worker"]).arg(folder),
@@ -118,7 +121,11 @@ fn library_figures(folder: &Path) -> Result<Figures> {
     let before = memory("VmRSS")?;
     let survey = read("survey.csv")?;
     let mut figures = Figures::from([("read-memory".into(), memory("VmHWM")? - before)]);
-    figures.insert("read".into(), process::seconds(|| read("survey.csv").map(drop))?);
+    let files =
+        [("read", "survey.csv"), ("read-marked", "marked.csv"), ("read-parquet", "marked.parquet")];
+    for (key, file) in files {
+        figures.insert(key.into(), process::seconds(|| read(file).map(drop))?);
+    }
 
     let inputs = stages::Inputs::new(&survey, &read("test.csv")?)?;
     inputs.write_arrays(folder)?;

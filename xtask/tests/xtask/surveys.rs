@@ -15,6 +15,9 @@ fn each_site_has_its_published_size() {
         ("tampere", 697, 3951),
         ("antwerp", 8306, 8307),
         ("rooms", 1600, 400),
+        ("minho", 980, 980),
+        ("ncepu", 1720, 1680),
+        ("sectors", 2240, 560),
     ];
     for (name, survey, test) in sizes {
         let site = surveys::load(name).unwrap();
@@ -71,7 +74,10 @@ fn inspection_flags_little_as_published_and_finds_planted_faults() {
         );
         assert!(doubtful < survey.len() / 100 && movers.len() < 3, "{name}");
         let has_hotspot = carried.iter().any(|case| case.starts_with("hotspot"));
-        assert!(has_hotspot || name == "rooms", "{name}, which has coordinates");
+        assert!(
+            has_hotspot || ["rooms", "sectors"].contains(&name),
+            "{name}, which has coordinates"
+        );
         found_in_all += found;
     }
     assert!(2 * found_in_all > PLANTED * surveys::NAMES.len());

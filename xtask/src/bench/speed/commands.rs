@@ -1,13 +1,17 @@
 //! Whole commands, timed from outside.
 
 use std::fs::File;
-use std::io::BufWriter;
+use std::io::{BufWriter, Cursor};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 use wifix::eval::Table;
 use wifix::eval::format::bytes;
+use wifix::ingest::polars::prelude::{
+    Column, CsvReadOptions, CsvWriter, DataFrame, ParquetCompression, ParquetWriter, SerReader,
+    SerWriter,
+};
 use wifix::sim::Simulation;
 use wifix::{Pipeline, Survey, ingest};
 
@@ -120,6 +124,28 @@ fn repeated(scans: &Survey, count: usize) -> Survey {
 /// Writes the plain table.
 pub fn write_table(path: &Path, scans: &Survey) -> Result<()> {
     Ok(ingest::write_table(BufWriter::new(File::create(path)?), scans)?)
+}
+
+/// Writes the table as most data sets are published, with 100 in the cells that are not heard:
+/// `marked.csv` and `marked.parquet`. The signals are 64-bit, as pandas writes them.
+pub fn write_marked(folder: &Path, scans: &Survey) -> Result<()> {
+    let mut plain = Vec::new();
+    ingest::write_table(&mut plain, scans)?;
+    let options = CsvReadOptions::default().with_infer_schema_length(None);
+    let plain = options.into_reader_with_file_handle(Cursor::new(plain)).finish()?;
+    let mut columns = plain.columns()[..plain.width() - scans.access_points().len()].to_vec();
+    let mut signals = vec![vec![100_i64; scans.len()]; scans.access_points().len()];
+    let readings =
+        (0..scans.len()).flat_map(|scan| scans.readings(scan).iter().map(move |it| (scan, it)));
+    for (scan, &(number, dbm)) in readings {
+        signals[number as usize][scan] = dbm as i64;
+    }
+    let named = scans.access_points().iter().zip(signals);
+    columns.extend(named.map(|(name, cells)| Column::new(name.into(), cells)));
+    let mut marked = DataFrame::new(scans.len(), columns)?;
+    CsvWriter::new(File::create(folder.join("marked.csv"))?).finish(&mut marked)?;
+    let writer = ParquetWriter::new(File::create(folder.join("marked.parquet"))?);
+    Ok(writer.with_compression(ParquetCompression::Snappy).finish(&mut marked).map(drop)?)
 }
 
 fn write_lines(path: &Path, scans: &Survey, times: usize) -> Result<()> {
