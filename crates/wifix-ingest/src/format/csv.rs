@@ -39,8 +39,19 @@ impl Separator {
             let alike = |width: &usize| widths.iter().filter(|other| *other == width).count();
             widths.iter().map(alike).max().unwrap_or(0)
         };
-        let candidates = [b'|', b',', b';', b'\t'].map(|byte| (agreement(Self(byte)), Self(byte)));
-        let (rows, best) = candidates.into_iter().max_by_key(|it| it.0).unwrap_or((0, Self(b',')));
+        // Ragged rows agree on no width, while their decimal commas may.
+        let is_decimal = |(_, line): (usize, &str)| {
+            let is_digit = |at: usize| line.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+            line.contains([';', '\t'])
+                && line
+                    .match_indices(',')
+                    .all(|(at, _)| at > 0 && is_digit(at - 1) && is_digit(at + 1))
+        };
+        let has_decimals = start.lines().take(TOP_ROWS).all(is_decimal);
+        let candidates =
+            [b'|', b',', b';', b'\t'].into_iter().filter(|&it| it != b',' || !has_decimals);
+        let candidates = candidates.map(|byte| (agreement(Self(byte)), Self(byte)));
+        let (rows, best) = candidates.max_by_key(|it| it.0).unwrap_or((0, Self(b',')));
         // Names and dates have spaces too, so blanks separate only where they lie between numbers.
         let has_numbers = |(_, line): &(usize, &str)| {
             let words = line.split(' ').take(limits::COLUMNS);

@@ -32,6 +32,9 @@ fn a_row_of_pairs_is_as_long_as_what_it_hears() {
     {
         assert_eq!(scans(format!("{header}{rows}")), expected(), "{header}");
     }
+    let placed = format!("x,y,mac1,rssi1,mac2,rssi2\n1.5,2.5,{A},-40,{B},-70\n3.5,2.5,{B},-50\n");
+    let placed = format!("{placed}4.5,2.5,{A},-45,{B},-60,,\n");
+    assert_eq!(scans(placed.replace(',', ";").replace('.', ",")), scans(placed));
     let label_last = format!("bssid1,rssi1,bssid2,rssi2,room\n{A},-40,{B},-70,hall\n{A},-40,den\n");
     refused(label_last, &["line 3", "expected 5 fields"]);
 }
