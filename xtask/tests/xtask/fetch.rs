@@ -99,5 +99,5 @@ fn a_local_folder_is_checked_as_a_download_is() {
 #[test]
 fn an_unknown_name_lists_the_known_ones() {
     let error = xtask::fetch::ensure(&["nowhere"]).unwrap_err().to_string();
-    assert!(error.contains("`nowhere`") && error.contains("antwerp, murdoch, rooms, sod"));
+    assert!(error.contains("`nowhere`") && error.contains("antwerp, minho, murdoch, ncepu"));
 }
