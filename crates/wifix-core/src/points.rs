@@ -65,6 +65,11 @@ impl Points {
         self.iter().map(|point| point.area as usize + 1).max().unwrap_or(0)
     }
 
+    /// Metres from the origin of `xy` to the farthest point.
+    pub fn reach(&self) -> f32 {
+        self.iter().map(|point| point.xy[0].hypot(point.xy[1])).fold(0.0, f32::max)
+    }
+
     /// The number of the point nearest to `xy` among those that `eligible` accepts.
     pub fn nearest(&self, xy: Xy, eligible: impl Fn(&Point) -> bool) -> Option<u32> {
         let candidates = (0..).zip(self.iter()).filter(|(_, point)| eligible(point));

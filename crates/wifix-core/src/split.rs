@@ -38,8 +38,9 @@ impl Fold {
 impl Split {
     /// Holds out about `share` of a survey's scans, and gives the training and the test survey.
     pub fn survey(self, survey: &Survey, share: f64, run: &Run) -> Result<(Survey, Survey)> {
-        let untimed = survey.labels().iter().position(|labels| labels.time.is_none());
-        if let Some(scan) = untimed.filter(|_| self == Self::Time) {
+        if self == Self::Time
+            && let Some(scan) = survey.labels().iter().position(|labels| labels.time.is_none())
+        {
             return Err(Error::Data(format!("{} has no time to split by", survey.source(scan))));
         }
         let fold = self.labels(survey.labels(), share, run)?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use wifix_core::{Label, Location, Site, Survey};
+use wifix_core::{Label, Site, Survey};
 
 use crate::format::{percent, shortened};
 use crate::names::Area;
@@ -58,9 +58,7 @@ impl<'a> Drift<'a> {
     fn count_areas(&mut self, scans: &Survey) {
         let points = self.site.points().iter();
         let learnt = BTreeSet::from_iter(points.map(|&at| Area::of(&self.site.location(at))));
-        let tested = crate::names::grouped(scans.labels(), |labels| {
-            Area::of(&Location { position: None, ..location(labels) })
-        });
+        let tested = crate::names::grouped(scans.labels(), |labels| Area::of(&location(labels)));
         // A kind of label that one side lacks is not scored, so it is no mismatch.
         let agree = |(a, b): (Option<&Label>, Option<&Label>)| a.zip(b).is_none_or(|(a, b)| a == b);
         for (area, scans) in tested {
@@ -74,10 +72,8 @@ impl<'a> Drift<'a> {
 
     fn count_positions(&mut self, scans: &Survey) {
         let Some(middle) = self.site.position([0.0; 2]) else { return };
-        let points = self.site.points().iter();
-        let reach = points.map(|point| point.xy[0].hypot(point.xy[1])).fold(0.0, f32::max);
         let distances = scans.labels().iter().filter_map(|of| of.position?.distance(middle));
-        let limit = REACHES * f64::from(reach) + MARGIN;
+        let limit = REACHES * f64::from(self.site.points().reach()) + MARGIN;
         self.outside += distances.filter(|&metres| metres > limit).count();
     }
 

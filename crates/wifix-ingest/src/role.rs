@@ -106,6 +106,11 @@ impl Role {
         use Role::*;
         matches!(self, X | Y | Z | Lat | Lon | Floor | Building | Place | Device | Time | Date)
     }
+
+    /// Whether it says what a scan heard.
+    pub(crate) fn is_of_readings(self) -> bool {
+        matches!(self, Self::AccessPoint | Self::Signal | Self::Readings)
+    }
 }
 
 impl std::fmt::Display for Role {

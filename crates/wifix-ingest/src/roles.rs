@@ -18,7 +18,7 @@ use crate::notes::{Notes, listed};
 use crate::options::ReadOptions;
 use crate::role::Role;
 use crate::table::Table;
-use crate::table::head::Head;
+use crate::table::head::{Head, column_number};
 
 /// The layout of a table of scans. `label_heads` are those of its label files.
 pub(crate) fn of_scans(
@@ -44,7 +44,7 @@ pub(crate) fn of_scans(
         let is_ours = match role {
             _ if !in_labels || !is_number(name) => true,
             Role::Scan | Role::Ignore => !columns.census(column).has_strengths(),
-            role => is_of_readings(*role),
+            role => role.is_of_readings(),
         };
         if is_ours {
             columns.give(column, *role);
@@ -79,7 +79,7 @@ pub(crate) fn of_labels(
     notes: &mut Notes,
 ) -> Result<Layout> {
     let mut columns = Columns::new(table, options);
-    let given = options.given_columns().filter(|(role, _)| !is_of_readings(*role));
+    let given = options.given_columns().filter(|(role, _)| !role.is_of_readings());
     // Of several label files, numbers are for the one that is wide enough for them all.
     let mut numbered = given.clone().filter(|(role, name)| role.is_label() && is_number(name));
     let takes_numbers =
@@ -102,10 +102,6 @@ pub(crate) fn of_labels(
     Ok(layout)
 }
 
-fn is_of_readings(role: Role) -> bool {
-    matches!(role, Role::AccessPoint | Role::Signal | Role::Readings)
-}
-
 fn is_number(name: &str) -> bool {
-    name.trim().trim_start_matches('#').parse::<usize>().is_ok()
+    column_number(name).is_some()
 }

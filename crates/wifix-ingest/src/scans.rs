@@ -37,12 +37,12 @@ pub(crate) fn read_table(
     let unheard = Unheard::new(&layout, &table.sample, options)?;
     notes.unheard = unheard.marker;
     sink.notes.merge(notes);
-    let (read, format): (fn(_, _, _, _, _) -> _, _) = match layout.shape() {
-        Shape::Wide => (wide::read, Format::WideTable),
-        Shape::Long => (long::read, Format::LongTable),
-        Shape::Listed => (listed::read, Format::WideTable),
-    };
-    sink.notes.format = format;
-    read(table, &layout, unheard, &mut label_files, &mut *sink)?;
+    let shape = layout.shape();
+    sink.notes.format = if shape == Shape::Long { Format::LongTable } else { Format::WideTable };
+    match shape {
+        Shape::Wide => wide::read(table, &layout, unheard, &mut label_files, sink)?,
+        Shape::Long => long::read(table, &layout, unheard, &mut label_files, sink)?,
+        Shape::Listed => listed::read(table, &layout, unheard, &mut label_files, sink)?,
+    }
     label_files.finish(&mut sink.notes)
 }

@@ -156,12 +156,12 @@ impl Rows<'_> {
         &mut self,
         fit: &Fit,
         notes: &mut Notes,
-        mut each: impl FnMut(Batch, &mut Notes) -> Result<()>,
+        mut each: impl FnMut(&Batch, &mut Notes) -> Result<()>,
     ) -> Result<()> {
         // Ragged rows are filled up to the longest, so only one batch of those is held at a time.
         if fit.is_open_ended {
             while let Some(part) = self.next_part()? {
-                part.for_each_batch(fit, notes, &mut each)?;
+                part.for_each_batch(fit, notes, |batch, notes| each(&batch, notes))?;
             }
             return Ok(());
         }
@@ -176,7 +176,7 @@ impl Rows<'_> {
         self.map_parts(parse, |parsed| {
             let (batches, own_notes) = parsed?;
             notes.merge(own_notes);
-            batches.into_iter().try_for_each(|batch| each(batch, notes))
+            batches.into_iter().try_for_each(|batch| each(&batch, notes))
         })
     }
 

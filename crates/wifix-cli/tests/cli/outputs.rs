@@ -2,10 +2,21 @@
 
 use crate::{Folder, SURVEY};
 
-#[test]
-fn an_output_replaces_only_its_own_kind() {
+/// Commands that end in their output's name, each with a file that it can replace.
+#[cfg(unix)]
+const WRITERS: [(&str, &str); 2] =
+    [("evaluate model survey.csv --report", "page.html"), ("train survey.csv -o", "model")];
+
+/// A folder with a survey, its `model` and its `page.html`.
+fn with_outputs() -> Folder {
     let folder = Folder::trained();
     folder.ok("inspect survey.csv --report page.html");
+    folder
+}
+
+#[test]
+fn an_output_replaces_only_its_own_kind() {
+    let folder = with_outputs();
     let files = [
         ("unsigned.csv", "x,y,ap1\n0,0,40\n5,0,70\n"),
         ("broken.csv", &SURVEY.replace("-52", "-5x2")),
@@ -49,8 +60,7 @@ fn an_output_needs_its_folder_and_the_demo_one_of_its_own() {
 
 #[test]
 fn a_read_only_file_is_respected() {
-    let folder = Folder::trained();
-    folder.ok("inspect survey.csv --report page.html");
+    let folder = with_outputs();
     folder.write("home.jsonl", "");
     for name in ["model", "page.html", "home.jsonl"] {
         let mut permissions = folder.path(name).metadata().unwrap().permissions();
@@ -67,11 +77,8 @@ fn a_read_only_file_is_respected() {
 #[cfg(unix)]
 #[test]
 fn a_write_that_fails_leaves_the_old_file_whole() {
-    let folder = Folder::trained();
-    folder.ok("inspect survey.csv --report page.html");
-    for (command, name) in
-        [("evaluate model survey.csv --report", "page.html"), ("train survey.csv -o", "model")]
-    {
+    let folder = with_outputs();
+    for (command, name) in WRITERS {
         let before = folder.read(name);
         // No file may grow past one block, as on a disk that is nearly full.
         let script = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {command} {name}");
@@ -88,11 +95,8 @@ fn a_write_that_fails_leaves_the_old_file_whole() {
 fn a_replaced_file_keeps_its_link_its_mode_and_its_owner() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 
-    let folder = Folder::trained();
-    folder.ok("inspect survey.csv --report page.html");
-    for (command, name) in
-        [("evaluate model survey.csv --report", "page.html"), ("train survey.csv -o", "model")]
-    {
+    let folder = with_outputs();
+    for (command, name) in WRITERS {
         let (path, old) = (folder.path(name), folder.read(name));
         std::fs::set_permissions(&path, PermissionsExt::from_mode(0o640)).unwrap();
         // Only root can give it away. For anyone else, it stays their own.

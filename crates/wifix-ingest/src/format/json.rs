@@ -22,7 +22,6 @@ use crate::options::ReadOptions;
 use crate::value::time::TimeStyle;
 
 /// What some whole documents hold.
-#[derive(Default)]
 pub(crate) struct Documents {
     pub scans: Vec<RawScan>,
     /// They are a list of scans, or several documents, and not one scan alone.

@@ -19,7 +19,7 @@ const SLICE_ROWS: usize = 1 << 16;
 pub(crate) struct Parquet {
     file: Box<dyn MmapBytesReader>,
     metadata: FileMetadataRef,
-    /// The columns of plain values. Lists, structures and raw bytes are not read.
+    /// The columns of plain values. Lists and structures are not read.
     columns: Vec<usize>,
     /// The names of the others.
     pub unread: Vec<String>,

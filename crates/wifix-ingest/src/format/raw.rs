@@ -1,5 +1,6 @@
 //! Scans as their formats give them, before any reading is left out.
 
+use foldhash::HashSet;
 use wifix_core::Labels;
 
 use crate::error::Result;
@@ -18,6 +19,12 @@ pub(crate) struct Reading {
     pub dbm: Option<f32>,
     /// When it was heard, in seconds from the report, or on a clock of the device.
     pub heard_at: Option<f64>,
+}
+
+/// How many readings are of an access point that an earlier one names.
+pub(crate) fn repeats(readings: &[Reading]) -> usize {
+    let names = readings.iter().map(|it| &it.access_point).filter(|name| !name.is_empty());
+    names.clone().count() - HashSet::from_iter(names).len()
 }
 
 #[derive(Debug)]

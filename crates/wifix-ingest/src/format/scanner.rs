@@ -1,9 +1,8 @@
 //! What the readers of scanners' output share. One run of a scanner is one scan.
 
-use foldhash::HashSet;
 use wifix_core::Labels;
 
-use super::raw::{Collector, RawScan, Reading};
+use super::raw::{Collector, RawScan, Reading, repeats};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::value::cell;
@@ -14,8 +13,8 @@ pub(super) fn finish(readings: Vec<Reading>, scans: &mut dyn Collector) -> Resul
         return Err(Error::invalid("this scanner's output gives no signal strength in dBm"));
     }
     // A computer with two adapters lists every access point twice, but no more often.
-    let names = readings.iter().map(|reading| &reading.access_point).filter(|id| !id.is_empty());
-    if names.clone().count() > 2 * HashSet::from_iter(names).len() {
+    let named = readings.iter().filter(|reading| !reading.access_point.is_empty()).count();
+    if 2 * repeats(&readings) > named {
         return Err(Error::invalid(
             "this is the output of several runs of a scanner; give each run a file of its own, \
              or pipe each to `wifix record`",

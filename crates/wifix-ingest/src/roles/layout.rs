@@ -160,9 +160,7 @@ impl Layout {
             Role::Signal if shape == Shape::Wide => Wanted::Numbers,
             _ => Wanted::Text,
         };
-        let is_reading =
-            |role: &Role| matches!(role, Role::AccessPoint | Role::Signal | Role::Readings);
-        let first = self.roles.iter().position(is_reading).unwrap_or(0);
+        let first = self.roles.iter().position(|role| role.is_of_readings()).unwrap_or(0);
         // Where a row ends in its list of readings, it is as long as that list.
         let is_ragged = shape == Shape::Listed && self.labels.iter().all(|label| label.0 < first);
         let named = self.head.names.iter().rposition(|name| !name.is_empty());

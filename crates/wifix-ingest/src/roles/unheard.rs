@@ -92,7 +92,7 @@ impl Tally {
         (towers && (is_usual || is_floor)).then_some(value)
     }
 
-    /// Zero, or a round number that lies below every reading, however few cells have it.
+    /// Zero, or a round number below every reading. The nearer it lies, the more cells it needs.
     fn conventional(&self, may_ask: bool) -> Result<Option<f32>> {
         if self.count(0.0) > 0 {
             return Ok(Some(0.0));

@@ -169,7 +169,6 @@ impl LabelFile {
         let (mut rows, mut row_of_id, mut clash) = (Vec::new(), HashMap::default(), None);
         let id = layout.column(Role::Scan);
         table.rows.for_each_batch(&layout.fit(), notes, |batch, notes| {
-            let batch = &batch;
             for (row, labels) in layout.scan_labels(batch, notes)?.into_iter().enumerate() {
                 rows.push(labels);
                 if let Some(id) = id.map(|column| id_key(batch.cell(row, column))) {

@@ -26,7 +26,6 @@ pub(super) fn read(
 ) -> Result<()> {
     let (id, mut notes) = (layout.column(Role::Scan), Notes::default());
     table.rows.for_each_batch(&layout.fit(), &mut notes, |batch, notes| {
-        let batch = &batch;
         let cells = Cells::new(layout, batch, unheard);
         let mut scans = Survey::default();
         for (row, labels) in layout.scan_labels(batch, notes)?.into_iter().enumerate() {

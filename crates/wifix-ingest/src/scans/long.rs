@@ -37,7 +37,6 @@ pub(super) fn read(
     let mut groupings = Vec::from_iter(groupers.into_iter().map(Scans::new));
     let (mut survey, mut readings) = (Survey::default(), 0);
     table.rows.for_each_batch(&layout.fit(), &mut sink.notes, |batch, notes| {
-        let batch = &batch;
         for row in 0..batch.len() {
             let cell = |column: Option<usize>| column.map_or("", |column| batch.cell(row, column));
             if CELLULAR.iter().any(|kind| cell(radio).eq_ignore_ascii_case(kind)) {

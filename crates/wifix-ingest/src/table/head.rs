@@ -94,7 +94,7 @@ impl Head {
     pub fn position(&self, name: &str) -> Option<usize> {
         let lower = name.trim().to_lowercase();
         let by_name = self.names.iter().position(|other| other.to_lowercase() == lower);
-        let number = || name.trim().trim_start_matches('#').parse::<usize>().ok()?.checked_sub(1);
+        let number = || column_number(name)?.checked_sub(1);
         by_name.or_else(|| number().filter(|&column| column < self.names.len()))
     }
 
@@ -115,6 +115,11 @@ impl Head {
             None => (column + 1).to_string(),
         }
     }
+}
+
+/// The number in `--column ROLE=3` or `ROLE=#3`.
+pub(crate) fn column_number(name: &str) -> Option<usize> {
+    name.trim().trim_start_matches('#').parse().ok()
 }
 
 /// The row that reads most like column names, among those above the data.

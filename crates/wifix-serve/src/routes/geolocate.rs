@@ -59,9 +59,7 @@ fn answer(service: &Service, posted: &Posted) -> Result<Response, Refusal> {
 
 /// A bound on the metres between any two surveyed points.
 fn span(site: &Site) -> f64 {
-    let reach =
-        site.points().iter().map(|point| point.xy[0].hypot(point.xy[1])).fold(1.0, f32::max);
-    (2.0 * reach).ceil().into()
+    (2.0 * site.points().reach().max(1.0)).ceil().into()
 }
 
 fn not_found(message: &str) -> Refusal {

@@ -7,7 +7,7 @@ use super::fields::Fields;
 use super::node::{Node, is_nested, scalar};
 use super::readings::{NO_READINGS, entry, named_reading, readings, sensors};
 use crate::error::{Error, Result, shortened};
-use crate::format::raw::{RawScan, Reading};
+use crate::format::raw::{RawScan, Reading, repeats};
 use crate::notes::Notes;
 use crate::options::ReadOptions;
 use crate::role::Role;
@@ -110,7 +110,7 @@ impl<'a> Shapes<'a> {
                 Content::Nothing => stray = stray.or(Some((number, item))),
             }
         }
-        if readings.len() > 2 && readings.len() >= 2 * distinct(&readings) {
+        if readings.len() > 2 && 2 * repeats(&readings) >= readings.len() {
             Err(Error::invalid(LONG_LIST))
         } else if is_heard && !readings.is_empty() {
             Err(Error::invalid("the list mixes scans with single readings"))
@@ -206,7 +206,7 @@ impl<'a> Shapes<'a> {
             }
         }
         // Under `kitchen` and `hall` they are two scans, and under `2.4GHz` and `5GHz` one.
-        if holders > 1 && heard.as_ref().is_some_and(|heard| distinct(heard) < heard.len()) {
+        if holders > 1 && heard.as_ref().is_some_and(|heard| repeats(heard) > 0) {
             return Err(Error::invalid(
                 "several keys hold readings of the same access points; write each scan as \
                  {\"place\":...,\"readings\":...}, or name the one key with --column readings=KEY",
@@ -240,10 +240,4 @@ impl<'a> Shapes<'a> {
 
 fn is_empty(value: &RawValue) -> bool {
     value.get()[1..].trim_start().len() == 1
-}
-
-/// How many access points some readings are of. Each that has no name counts as another.
-fn distinct(readings: &[Reading]) -> usize {
-    let named = readings.iter().map(|it| &it.access_point).filter(|name| !name.is_empty());
-    readings.len() - named.clone().count() + foldhash::HashSet::from_iter(named).len()
 }
