@@ -6,7 +6,6 @@ Usage: peers.py FOLDER TABLE THREADS
 import json
 import pickle
 import sys
-import time
 import warnings
 from collections.abc import Callable
 from itertools import pairwise
@@ -15,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from timing import seconds
 
 Array = Any
 Figures = dict[str, float]
@@ -25,16 +25,6 @@ HIDDEN = [256, 128, 64, 128, 128]
 EPOCH_ROWS = 16_000
 BATCH = 256
 SINGLE_FIXES = 200
-
-
-def seconds(job: Callable[[], object]) -> float:
-    """The best of up to 20 runs, as many as start within a second, and at least two."""
-    times: list[float] = []
-    while len(times) < 2 or (len(times) < 20 and sum(times) < 1.0):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def one_by_one(predict: Callable[[Array], object], queries: Array) -> float:

@@ -1,35 +1,77 @@
 //! A fitted linear map.
 
 use serde::{Deserialize, Serialize};
+use wifix_math::{Panels, simd};
 
-use crate::simd::add_scaled;
 use crate::store::packed;
 use crate::{Error, Features, Result, Transform};
 
-/// Weighted sums of a row's columns, plus offsets. Sparse rows are never made dense.
+/// `x W + b`: weighted sums of a row's columns, plus biases. Sparse rows are never made dense.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Affine {
-    /// For each input column, its weight in each output.
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Affine(Panels);
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    outputs: usize,
     #[serde(with = "packed")]
-    weights: Vec<f32>,
-    offsets: Vec<f32>,
+    parameters: Vec<f32>,
+}
+
+impl From<Affine> for Stored {
+    fn from(map: Affine) -> Self {
+        Self { outputs: map.outputs(), parameters: map.parameters() }
+    }
+}
+
+impl TryFrom<Stored> for Affine {
+    type Error = Error;
+
+    fn try_from(stored: Stored) -> Result<Self> {
+        Self::new(stored.outputs, &stored.parameters)
+    }
 }
 
 impl Affine {
-    /// A map with one output for each of `weights`, that takes the row `from` to the row `to`.
-    pub fn new(weights: &[Vec<f64>], from: &[f64], to: &[f64]) -> Self {
-        let offset = |(weights, to): (&Vec<f64>, &f64)| {
+    /// From a row of `outputs` weights for each input, and then a row of biases.
+    pub fn new(outputs: usize, parameters: &[f32]) -> Result<Self> {
+        if !simd::all_finite(parameters) {
+            return Err(Error::training("the weights are not finite"));
+        }
+        let count = parameters.len();
+        let misfit = || Error::Data(format!("{count} parameters do not make {outputs} outputs"));
+        Panels::new(outputs, parameters).map(Self).ok_or_else(misfit)
+    }
+
+    /// The map with one output for each of `weights`, that takes the row `from` to the row `to`.
+    pub fn through(weights: &[Vec<f64>], from: &[f64], to: &[f64]) -> Result<Self> {
+        let bias = |(weights, to): (&Vec<f64>, &f64)| {
             (to - weights.iter().zip(from).map(|(weight, from)| weight * from).sum::<f64>()) as f32
         };
         let of_column = |column: usize| weights.iter().map(move |weights| weights[column] as f32);
-        Self {
-            weights: (0..from.len()).flat_map(of_column).collect(),
-            offsets: weights.iter().zip(to).map(offset).collect(),
-        }
+        let parameters =
+            (0..from.len()).flat_map(of_column).chain(weights.iter().zip(to).map(bias));
+        Self::new(weights.len(), &Vec::from_iter(parameters))
     }
 
-    fn inputs(&self) -> usize {
-        self.weights.len() / self.offsets.len().max(1)
+    /// The weights and biases, laid out as [`Affine::new`] takes them.
+    pub fn parameters(&self) -> Vec<f32> {
+        self.0.parameters()
+    }
+
+    /// The width that it takes.
+    pub fn inputs(&self) -> usize {
+        self.0.inputs()
+    }
+
+    /// The width that it gives.
+    pub fn outputs(&self) -> usize {
+        self.0.outputs()
+    }
+
+    /// The outputs, one row after another. Panics unless the rows have been checked.
+    pub fn sums(&self, features: &Features) -> Vec<f32> {
+        self.0.affine(features)
     }
 }
 
@@ -37,18 +79,10 @@ impl Affine {
 impl Transform for Affine {
     fn apply(&self, features: &Features) -> Result<Features> {
         features.check(self.inputs())?;
-        let outputs = self.offsets.len();
-        let mut mapped = self.offsets.repeat(features.len());
-        for (row, sums) in features.rows().zip(mapped.chunks_mut(outputs.max(1))) {
-            for (column, value) in row.iter() {
-                add_scaled(sums, value, &self.weights[column as usize * outputs..][..outputs]);
-            }
-        }
-        Features::dense(outputs, mapped)
+        Features::dense(self.outputs(), self.sums(features))
     }
 
     fn validate(&self, inputs: usize) -> Result<usize> {
-        let is_sound = !self.offsets.is_empty() && inputs == self.inputs();
-        Error::intact(is_sound, "linear map").map(|()| self.offsets.len())
+        Error::intact(inputs == self.inputs(), "linear map").map(|()| self.outputs())
     }
 }

@@ -1,11 +1,13 @@
 //! What a model says about one row, and how that becomes one spot.
 
-use crate::stats::totals;
-use crate::{Error, Points, Result, Xy, distance, simd};
+use wifix_math::plane::{distance, geometric_median};
+use wifix_math::simd;
+use wifix_math::stats::{heaviest, totals};
+
+use crate::{Error, Points, Result, Xy};
 
 /// Probabilities below this share of the largest are left out of an answer.
 const NEGLIGIBLE: f32 = 1e-3;
-const MEDIAN_STEPS: usize = 12;
 
 /// How far an answer can be trusted.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -22,8 +24,8 @@ pub struct Certainty {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Answer {
     /// Point numbers with probabilities that sum to 1. Points left out have next to none.
-    pub beliefs: Vec<(u32, f32)>,
-    /// A position, which may lie between the points. Without it, the beliefs decide.
+    pub probabilities: Vec<(u32, f32)>,
+    /// A position, which may lie between the points. Without it, the probabilities decide.
     pub position: Option<Xy>,
     /// Set by a calibrating stage.
     pub certainty: Option<Certainty>,
@@ -47,54 +49,39 @@ pub struct Decision {
 impl Answer {
     /// An answer from non-negative weights by point. A point may come more than once.
     pub fn from_weights(weights: impl IntoIterator<Item = (u32, f32)>) -> Self {
-        let mut beliefs = totals(weights);
-        let (total, count): (f32, _) = (beliefs.iter().map(|belief| belief.1).sum(), beliefs.len());
+        let mut probabilities = totals(weights);
+        let (total, count): (f32, _) =
+            (probabilities.iter().map(|entry| entry.1).sum(), probabilities.len());
         let is_usable = total.is_normal();
-        for belief in &mut beliefs {
-            belief.1 = if is_usable { belief.1 / total } else { 1.0 / count as f32 };
+        for entry in &mut probabilities {
+            entry.1 = if is_usable { entry.1 / total } else { 1.0 / count as f32 };
         }
-        Self { beliefs, ..Self::default() }
+        Self { probabilities, ..Self::default() }
     }
 
     /// An answer from a weight for each of `points`, without the negligible ones.
     pub fn from_dense(points: &[u32], weights: &[f32]) -> Self {
         let mut kept = Vec::with_capacity(32);
-        simd::vectorised(
-            #[inline(always)]
-            || {
-                let least = simd::max(weights) * NEGLIGIBLE;
-                for (points, weights) in points.chunks(simd::LANES).zip(weights.chunks(simd::LANES))
-                {
-                    if weights.iter().fold(false, |any, &weight| any | (weight >= least)) {
-                        kept.extend(
-                            points
-                                .iter()
-                                .copied()
-                                .zip(weights.iter().copied())
-                                .filter(|entry| entry.1 >= least),
-                        );
-                    }
-                }
-            },
-        );
+        let weights = &weights[..weights.len().min(points.len())];
+        simd::for_each_large(weights, NEGLIGIBLE, |at| kept.push((points[at], weights[at])));
         Self::from_weights(kept)
     }
 
     /// The likeliest point or class.
     pub fn likeliest(&self) -> Option<u32> {
-        heaviest(&self.beliefs).map(|(point, _)| point)
+        heaviest(&self.probabilities).map(|(point, _)| point)
     }
 
     /// Refuses an answer that says nothing, or names a point that `points` lacks.
     pub fn check(&self, points: &Points) -> Result<()> {
-        let beliefs_hold = self
-            .beliefs
+        let probabilities_hold = self
+            .probabilities
             .iter()
             .all(|&(point, chance)| (point as usize) < points.len() && chance >= 0.0);
-        let position_holds = self
-            .position
-            .map_or(!self.beliefs.is_empty(), |xy| xy.iter().all(|metres| metres.is_finite()));
-        if beliefs_hold && position_holds && !points.is_empty() {
+        let position_holds = self.position.map_or(!self.probabilities.is_empty(), |xy| {
+            xy.iter().all(|metres| metres.is_finite())
+        });
+        if probabilities_hold && position_holds && !points.is_empty() {
             return Ok(());
         }
         Err(Error::Data("a model gave no finite position and no surveyed point".into()))
@@ -102,17 +89,18 @@ impl Answer {
 
     /// Picks the likeliest level, the likeliest area on it, and a position.
     ///
-    /// The position is the model's own or else the geometric median of the beliefs, which has the
-    /// least expected error. With no beliefs, the nearest point gives the level and area.
+    /// The position is the model's own or else the geometric median of the probabilities, which has the
+    /// least expected error. With no probabilities, the nearest point gives the level and area.
     pub fn decide(&self, points: &Points) -> Result<Decision> {
         self.check(points)?;
         let nearest;
-        let mut beliefs = self.beliefs.as_slice();
-        if let (Some(xy), []) = (self.position, beliefs) {
+        let mut probabilities = self.probabilities.as_slice();
+        if let (Some(xy), []) = (self.position, probabilities) {
             nearest = [(points.nearest(xy, |_| true).unwrap_or(0), 1.0)];
-            beliefs = &nearest;
+            probabilities = &nearest;
         }
-        let weighted = || beliefs.iter().map(|&(point, chance)| (points[point as usize], chance));
+        let weighted =
+            || probabilities.iter().map(|&(point, chance)| (points[point as usize], chance));
         let (level, _) = heaviest(&totals(weighted().map(|(point, chance)| (point.level, chance))))
             .unwrap_or_default();
         let on_level = weighted().filter(|(point, _)| point.level == level);
@@ -125,42 +113,4 @@ impl Answer {
         let spread = spots.iter().map(|&(spot, chance)| chance * distance(spot, xy)).sum();
         Ok(Decision { xy, level, area, probability: probability.min(1.0), spread })
     }
-}
-
-fn heaviest(weights: &[(u32, f32)]) -> Option<(u32, f32)> {
-    weights.iter().copied().reduce(|best, next| if next.1 > best.1 { next } else { best })
-}
-
-/// The position with the least weighted distance to `spots`, by Weiszfeld's iteration.
-///
-/// Spots within about `softness` of it are averaged, which steadies it when their weights are noisy.
-pub fn geometric_median(spots: &[(Xy, f32)], softness: f32) -> Xy {
-    let mut vectors = vec![[[0.0; simd::LANES]; 3]; spots.len().div_ceil(simd::LANES)];
-    for (index, &([x, y], chance)) in spots.iter().enumerate() {
-        let ([xs, ys, chances], lane) = (&mut vectors[index / simd::LANES], index % simd::LANES);
-        (xs[lane], ys[lane], chances[lane]) = (x, y, chance);
-    }
-    simd::vectorised(
-        #[inline(always)]
-        || {
-            let mut median = [0.0; 2];
-            for step in 0..=MEDIAN_STEPS {
-                let [mut east, mut north, mut total] = [[0.0; simd::LANES]; 3];
-                for [xs, ys, chances] in &vectors {
-                    for lane in 0..simd::LANES {
-                        let squared =
-                            (xs[lane] - median[0]).powi(2) + (ys[lane] - median[1]).powi(2);
-                        let gap = (squared + softness * softness).sqrt() + 1e-3;
-                        let pull = chances[lane] / if step == 0 { 1.0 } else { gap };
-                        east[lane] += pull * xs[lane];
-                        north[lane] += pull * ys[lane];
-                        total[lane] += pull;
-                    }
-                }
-                let total = simd::sum(&total) + f32::MIN_POSITIVE;
-                median = [simd::sum(&east) / total, simd::sum(&north) / total];
-            }
-            median
-        },
-    )
 }

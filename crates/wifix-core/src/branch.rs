@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -31,6 +32,34 @@ impl Branch {
         self.transforms.insert(0, Box::new(transform));
         self
     }
+
+    /// The first `count` transforms, fitted, and what they make of the data.
+    fn fit_transforms<'a>(
+        &self,
+        count: usize,
+        data: &'a Dataset,
+        run: &Run,
+    ) -> Result<(Vec<Box<dyn Transform>>, Cow<'a, Dataset>)> {
+        let (mut transforms, mut data) = (Vec::new(), Cow::Borrowed(data));
+        for (number, learner) in self.transforms.iter().take(count).enumerate() {
+            let transform = learner.fit(&data, &run.part(number))?;
+            data = Cow::Owned(data.with_features(transform.apply(data.features())?)?);
+            transforms.push(transform);
+        }
+        Ok((transforms, data))
+    }
+
+    /// The trial as the model sees it, through transforms that never saw its test rows.
+    fn transform_trial(&self, data: &Dataset, trial: &Trial, run: &Run) -> Result<Trial> {
+        let training_set = trial.training_set(data)?;
+        let (transforms, trained) = self.fit_transforms(usize::MAX, &training_set, run)?;
+        let test = apply_all(&transforms, trial.test.features())?.into_owned();
+        Ok(Trial {
+            train: trial.train.clone(),
+            test: trial.test.with_features(test)?,
+            transformed: Some(trained.features().clone()),
+        })
+    }
 }
 
 #[typetag::serde(name = "branch")]
@@ -43,13 +72,13 @@ impl Learner for Branch {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
-        let mut data = Cow::Borrowed(data);
-        let mut transforms = Vec::new();
+        self.check_for(data)?;
+        let last = self.transforms.len().saturating_sub(1);
+        let (mut transforms, mut data) = self.fit_transforms(last, data, run)?;
         let model_run = run.part(self.transforms.len());
-        for (number, learner) in self.transforms.iter().enumerate() {
-            let transform = learner.fit(&data, &run.part(number))?;
-            let is_last = number + 1 == self.transforms.len();
-            if is_last && let Some(model) = self.model.fit_through(&*transform, &data, &model_run) {
+        if let Some(learner) = self.transforms.last() {
+            let transform = learner.fit(&data, &run.part(last))?;
+            if let Some(model) = self.model.fit_through(&*transform, &data, &model_run) {
                 return Ok(Box::new(FittedBranch { transforms, model: model? }));
             }
             data = Cow::Owned(data.with_features(transform.apply(data.features())?)?);
@@ -58,13 +87,33 @@ impl Learner for Branch {
         Ok(Box::new(FittedBranch { transforms, model: self.model.fit(&data, &model_run)? }))
     }
 
+    fn is_tuned_on_trials(&self) -> bool {
+        self.model.is_tuned_on_trials()
+    }
+
     fn cross_fit(&self, data: &Dataset, trials: &[Trial], run: &Run) -> Result<CrossFit> {
         if self.transforms.is_empty() {
             return self.model.cross_fit(data, trials, run);
         }
         // Transforms learn from the data too, so each trial fits its own.
-        CrossFit::run(data, trials, run, |data, run| self.fit(data, run))
+        if !self.is_tuned_on_trials() {
+            return CrossFit::run(data, trials, run, |data, run| self.fit(data, run));
+        }
+        let (transforms, transformed) = self.fit_transforms(usize::MAX, data, run)?;
+        let trials = trials.par_iter().map(|trial| self.transform_trial(data, trial, run));
+        let trials: Vec<Trial> = trials.collect::<Result<_>>()?;
+        let CrossFit { model, answers } =
+            self.model.cross_fit(&transformed, &trials, &run.part(self.transforms.len()))?;
+        Ok(CrossFit { model: Box::new(FittedBranch { transforms, model }), answers })
     }
+}
+
+fn apply_all<'a>(
+    transforms: &[Box<dyn Transform>],
+    features: &'a Features,
+) -> Result<Cow<'a, Features>> {
+    let input = Cow::Borrowed(features);
+    transforms.iter().try_fold(input, |input, transform| transform.apply(&input).map(Cow::Owned))
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -76,11 +125,7 @@ struct FittedBranch {
 #[typetag::serde(name = "branch")]
 impl Model for FittedBranch {
     fn predict(&self, features: &Features) -> Result<Vec<Answer>> {
-        let mut features = Cow::Borrowed(features);
-        for transform in &self.transforms {
-            features = Cow::Owned(transform.apply(&features)?);
-        }
-        self.model.predict(&features)
+        self.model.predict(&*apply_all(&self.transforms, features)?)
     }
 
     fn validate(&self, size: Size) -> Result<()> {

@@ -3,10 +3,14 @@
 //! A stage must fit repeatably, answer a row alone as it does in a batch, survive saving and
 //! loading, accept unavailable columns, and return the matching [`Error`] for empty input, NaN,
 //! the wrong width and, for a model, a single class. A model must also beat a blind guess.
+//!
+//! `fit` must refuse the settings that `check` refuses. To find some, each number in the settings
+//! is set to 0 and to -1 in turn, and each list is emptied.
 
 use std::fmt::Debug;
 
 use rand::RngExt;
+use rmpv::Value;
 
 use crate::{
     Dataset, Error, Features, Form, Learner, Model, Result, Run, Segmenter, Shape, Size, Transform,
@@ -34,7 +38,7 @@ fn rule(holds: bool, broken: &str) -> Result<(), Breach> {
 
 /// Checks a model or a router.
 pub fn check_model(learner: &(dyn Learner + 'static)) -> Result<(), Breach> {
-    let (_, data) = accepted_sample(|shape| learner.check(shape))?;
+    let (_, shape, data) = accepted_sample(|shape| learner.check(shape))?;
     let size = Size { inputs: data.features().width(), points: data.points().len() };
     let fit = |data: &Dataset| learner.fit(data, &Run::seeded(SEED));
     let reload = |model: &(dyn Model + 'static)| {
@@ -42,7 +46,9 @@ pub fn check_model(learner: &(dyn Learner + 'static)) -> Result<(), Breach> {
         loaded.validate(size).map(|()| loaded)
     };
     check_fitted(&data, fit, |model, features| model.predict(features), reload)?;
-    check_settings(learner, store::from_bytes::<Box<dyn Learner>>)?;
+    check_settings(learner, store::from_bytes::<Box<dyn Learner>>, |learner| {
+        learner.check(shape).is_ok() || is_refusal(learner.fit(&data, &Run::seeded(SEED)))
+    })?;
 
     let one_class = data.select(&Vec::from_iter(0..ROWS_PER_POINT));
     rule(matches!(fit(&one_class), Err(Error::OneClass)), "one class must give Error::OneClass")?;
@@ -61,7 +67,7 @@ pub fn check_model(learner: &(dyn Learner + 'static)) -> Result<(), Breach> {
 
 /// Checks a transform.
 pub fn check_transform(learner: &(dyn TransformLearner + 'static)) -> Result<(), Breach> {
-    let (form, data) = accepted_sample(|shape| learner.check(shape))?;
+    let (form, shape, data) = accepted_sample(|shape| learner.check(shape))?;
     let width = data.features().width();
     let fit = |data: &Dataset| learner.fit(data, &Run::seeded(SEED));
     let rows = |transform: &dyn Transform, features: &Features| {
@@ -70,7 +76,9 @@ pub fn check_transform(learner: &(dyn TransformLearner + 'static)) -> Result<(),
         Ok(output.rows().map(|row| Vec::from_iter(row.iter())).collect())
     };
     check_fitted(&data, fit, rows, |transform| store::from_bytes(&store::to_bytes(transform)?))?;
-    check_settings(learner, store::from_bytes::<Box<dyn TransformLearner>>)?;
+    check_settings(learner, store::from_bytes::<Box<dyn TransformLearner>>, |learner| {
+        learner.check(shape).is_ok() || is_refusal(learner.fit(&data, &Run::seeded(SEED)))
+    })?;
 
     let transform = fit(&data)?;
     rule(transform.validate(width + 1).is_err(), "validate must refuse another width")?;
@@ -80,21 +88,69 @@ pub fn check_transform(learner: &(dyn TransformLearner + 'static)) -> Result<(),
 
 /// Checks a segmenter.
 pub fn check_segmenter(segmenter: &(dyn Segmenter + 'static)) -> Result<(), Breach> {
-    let (_, data) = accepted_sample(|shape| segmenter.check(shape))?;
+    let (_, shape, data) = accepted_sample(|shape| segmenter.check(shape))?;
     let segment = |data: &Dataset| segmenter.segment(data.features(), &Run::seeded(SEED));
     let regions = segment(&data)?;
     rule(regions.len() == data.len(), "there must be one region for each row")?;
     rule(regions == segment(&data)?, "the same seed must give the same regions")?;
-    check_settings(segmenter, store::from_bytes::<Box<dyn Segmenter>>)?;
+    check_settings(segmenter, store::from_bytes::<Box<dyn Segmenter>>, |segmenter| {
+        segmenter.check(shape).is_ok()
+            || is_refusal(segmenter.segment(data.features(), &Run::seeded(SEED)))
+    })?;
     check_bad_training_data(&data, segment)
 }
 
 fn check_settings<S: serde::Serialize + ?Sized>(
     settings: &S,
     load: impl Fn(&[u8]) -> Result<Box<S>>,
+    fit_agrees_with_check: impl Fn(&S) -> bool,
 ) -> Result<(), Breach> {
     let saved = store::to_bytes(settings)?;
-    rule(store::to_bytes(&*load(&saved)?)? == saved, "its settings must survive saving and loading")
+    rule(
+        store::to_bytes(&*load(&saved)?)? == saved,
+        "its settings must survive saving and loading",
+    )?;
+    for spoilt in spoilt_copies(&store::to_tree(&saved)?) {
+        if let Ok(settings) = load(&store::from_tree(&spoilt)?) {
+            let broken = format!(
+                "`fit` must refuse what `check` refuses, such as {spoilt}: start it with `self.check_for(data)?`"
+            );
+            rule(fit_agrees_with_check(&settings), &broken)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_refusal<T>(fitted: Result<T>) -> bool {
+    matches!(fitted, Err(Error::Setting { .. }))
+}
+
+/// Every copy of the settings in which one number is 0 or -1, or one list is empty.
+fn spoilt_copies(value: &Value) -> Vec<Value> {
+    let mut copies = Vec::new();
+    match value {
+        Value::Integer(_) | Value::F32(_) | Value::F64(_) | Value::Nil => {
+            copies.extend([0, -1].map(Value::from));
+        }
+        Value::Array(items) => {
+            copies.push(Value::Array(Vec::new()));
+            for (index, item) in items.iter().enumerate() {
+                copies.extend(spoilt_copies(item).into_iter().map(|spoilt| {
+                    Value::Array([&items[..index], &[spoilt], &items[index + 1..]].concat())
+                }));
+            }
+        }
+        Value::Map(fields) => {
+            for (index, (key, field)) in fields.iter().enumerate() {
+                copies.extend(spoilt_copies(field).into_iter().map(|spoilt| {
+                    let changed = [(key.clone(), spoilt)];
+                    Value::Map([&fields[..index], &changed, &fields[index + 1..]].concat())
+                }));
+            }
+        }
+        _ => {}
+    }
+    copies
 }
 
 fn check_bad_training_data<T>(
@@ -157,10 +213,11 @@ fn with_nan(features: &Features) -> Features {
 }
 
 /// The sample in the first form that the stage accepts, with what its check returned.
-fn accepted_sample<T>(check: impl Fn(Shape) -> Result<T>) -> Result<(T, Dataset)> {
+fn accepted_sample<T>(check: impl Fn(Shape) -> Result<T>) -> Result<(T, Shape, Dataset)> {
     let attempt = |form| {
         let data = sample(form)?;
-        Ok((check(Shape::of(&data, form))?, data))
+        let shape = Shape::of(&data, form);
+        Ok((check(shape)?, shape, data))
     };
     attempt(Form::Levels).or_else(|_: Error| attempt(Form::Readings))
 }

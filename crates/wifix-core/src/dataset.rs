@@ -39,24 +39,6 @@ impl Classes {
         self.of_row.iter().enumerate().for_each(|(row, &class)| rows[class as usize].push(row));
         rows
     }
-
-    /// The mean of each class's rows in `features`, where an absent entry counts as 0.
-    pub fn means(&self, features: &Features) -> Features {
-        let mut means = Features::sparse(features.width());
-        let (mut totals, mut met) = (vec![None; features.width()], Vec::new());
-        for rows in self.rows() {
-            for (column, value) in rows.iter().flat_map(|&row| features.row(row).iter()) {
-                *totals[column as usize].get_or_insert_with(|| {
-                    met.push(column);
-                    0.0
-                }) += value / rows.len() as f32;
-            }
-            met.sort_unstable();
-            let mean = |column: u32| Some((column, totals[column as usize].take()?));
-            means.push(met.drain(..).filter_map(mean));
-        }
-        means
-    }
 }
 
 impl Dataset {
@@ -168,13 +150,6 @@ impl Dataset {
         points.dedup();
         let class = |target: &u32| points.partition_point(|point| point < target) as u32;
         Classes { of_row: self.targets.iter().map(class).collect(), points }
-    }
-
-    /// For raw readings, the dBm of one that is barely heard: only 2% of the survey's are weaker.
-    pub fn faint_reading(&self) -> f32 {
-        let readings = self.features.values();
-        let sample = readings.iter().step_by(1 + readings.len() / 50_000);
-        crate::stats::quantile(sample.copied(), 0.02).unwrap_or(0.0)
     }
 
     /// Whether the rows are at two points or more.

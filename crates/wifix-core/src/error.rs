@@ -14,7 +14,7 @@ pub enum Error {
         column: usize,
     },
     /// Every row has the same target, so there is nothing to tell apart.
-    #[error("every scan is at one point or place; a survey needs at least two")]
+    #[error("every row has the same class or position; at least two are needed")]
     OneClass,
     /// The batch is not as wide as the data that the stage was fitted on.
     #[error("expected {expected} columns, found {found}")]
@@ -41,6 +41,18 @@ pub enum Error {
     /// A numerical routine failed.
     #[error("training failed: {0}")]
     Training(String),
+    /// The listener of the [`Run`](crate::Run) asked to stop.
+    #[error("training was cancelled")]
+    Cancelled,
+}
+
+impl From<wifix_math::Error> for Error {
+    fn from(cause: wifix_math::Error) -> Self {
+        match cause {
+            wifix_math::Error::TooWide { .. } => Self::Data(cause.to_string()),
+            wifix_math::Error::Factorisation(_) => Self::training(cause),
+        }
+    }
 }
 
 /// A result with this crate's [`Error`].

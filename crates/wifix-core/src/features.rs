@@ -1,43 +1,14 @@
 //! Batches of numbers, as stages exchange them.
 
 use serde::{Deserialize, Serialize};
+use wifix_math::{Row, Rows, simd};
 
 use crate::store::packed;
 use crate::{Error, Result};
 
-/// The entries of one row, in ascending order of column.
-#[derive(Debug, Clone, Copy)]
-pub struct Row<'a> {
-    /// The columns that have an entry.
-    pub columns: &'a [u32],
-    /// Their values.
-    pub values: &'a [f32],
-}
-
-impl<'a> Row<'a> {
-    /// Each column with its value.
-    #[inline]
-    pub fn iter(self) -> impl Iterator<Item = (u32, f32)> + Clone + 'a {
-        self.columns.iter().copied().zip(self.values.iter().copied())
-    }
-
-    /// The value in a column, if the row has one.
-    #[inline]
-    pub fn get(self, column: u32) -> Option<f32> {
-        self.columns.binary_search(&column).ok().map(|entry| self.values[entry])
-    }
-
-    /// Overwrites `dense` with this row, with 0 where it has no entry.
-    #[inline]
-    pub fn write_dense(self, dense: &mut [f32]) {
-        dense.fill(0.0);
-        self.iter().for_each(|(column, value)| dense[column as usize] = value);
-    }
-}
-
 /// Rows of numbers, sparse or dense, behind one way of reading them.
 ///
-/// In raw readings an absent entry means "not heard". Everywhere else it means 0.
+/// An absent entry means 0, except in raw readings, where it means that there was none.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Features {
     width: usize,
@@ -210,20 +181,25 @@ impl Features {
         mapped
     }
 
-    /// Levels with part of each row's loudness taken out, since that tells of the device too.
-    pub fn evened(&self) -> Self {
-        let mut evened = self.clone();
-        for ends in self.starts.windows(2) {
-            let row = &mut evened.values[ends[0] as usize..ends[1] as usize];
-            let factor = (crate::simd::sum(row) + 1.0).powf(-0.4);
-            row.iter_mut().for_each(|level| *level *= factor);
+    /// The same entries, after `change` has been given the columns and the values of each row.
+    pub fn map_rows(&self, mut change: impl FnMut(&[u32], &mut [f32])) -> Self {
+        let mut mapped = self.clone();
+        for (row, ends) in self.rows().zip(self.starts.windows(2)) {
+            change(row.columns, &mut mapped.values[ends[0] as usize..ends[1] as usize]);
         }
-        evened
+        mapped
     }
 
     /// This batch with the columns of another, of as many rows, to its right.
     pub fn beside(&self, right: &Self) -> Self {
-        let mut joined = Self::sparse(self.width + right.width);
+        let width = self.width + right.width;
+        if self.dense && right.dense {
+            let rows = self.rows().zip(right.rows()).flat_map(|(a, b)| [a.values, b.values]);
+            if let Ok(joined) = Self::dense(width, Vec::from_iter(rows).concat()) {
+                return joined;
+            }
+        }
+        let mut joined = Self::sparse(width);
         for (left, right) in self.rows().zip(right.rows()) {
             joined
                 .push(left.iter().chain(
@@ -254,6 +230,9 @@ impl Features {
 
     /// Every cell, one row after another, with 0 where there is no entry.
     pub fn to_dense(&self) -> Vec<f32> {
+        if self.dense {
+            return self.values.clone();
+        }
         let mut cells = vec![0.0; self.len() * self.width];
         self.rows()
             .zip(cells.chunks_mut(self.width.max(1)))
@@ -285,13 +264,16 @@ impl Features {
         if !fits(&self.unavailable) {
             return Err(Error::Data(format!("an unavailable column is past the last of {width}")));
         }
+        let are_finite = simd::all_finite(&self.values);
         for (index, row) in self.rows().enumerate() {
             if !self.dense && !fits(row.columns) {
                 return Err(Error::Data(format!(
                     "row {index} repeats a column or has one past the last of {width}"
                 )));
             }
-            if let Some((column, _)) = row.iter().find(|(_, value)| !value.is_finite()) {
+            if !are_finite
+                && let Some((column, _)) = row.iter().find(|(_, value)| !value.is_finite())
+            {
                 return Err(Error::NotFinite { row: index, column: column as usize });
             }
         }
@@ -301,8 +283,35 @@ impl Features {
     /// Refuses a batch that nothing can be fitted on.
     pub fn check_for_fit(&self) -> Result<()> {
         if self.is_empty() || self.values.is_empty() {
-            return Err(Error::Empty("the batch has no rows, or no values"));
+            return Err(Error::Empty("there are no rows, or every value is 0"));
         }
         self.check(self.width)
+    }
+}
+
+impl Rows for Features {
+    type Error = Error;
+
+    #[inline]
+    fn height(&self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn entries(&self) -> usize {
+        self.values.len()
+    }
+
+    #[inline]
+    fn row(&self, row: usize) -> Row<'_> {
+        self.row(row)
+    }
+
+    fn validate(&self) -> Result<()> {
+        self.check_for_fit()
     }
 }

@@ -1,8 +1,8 @@
 //! Between a survey's coordinates and the centred metres that stages work in.
 
 use serde::{Deserialize, Serialize};
+use wifix_math::stats::quantile;
 
-use crate::stats::quantile;
 use crate::{Position, Xy};
 
 const EARTH_RADIUS: f64 = 6_371_008.8;

@@ -3,7 +3,7 @@
 //! Settings and fitted stages are different types: a [`Learner`] fits into an immutable [`Model`],
 //! and a [`TransformLearner`] into a [`Transform`]. Stages see numbers only. A [`Site`] turns a
 //! [`Survey`] into a [`Dataset`] on the way in, and an [`Answer`] into a [`Fix`] on the way out.
-//! This crate does no I/O.
+//! This crate does no I/O, and leaves its arithmetic to `wifix-math`.
 //!
 //! ```
 //! use wifix_core::{Labels, Scan, Site, Survey};
@@ -20,6 +20,8 @@
 
 mod affine;
 mod answer;
+#[cfg(feature = "linfa")]
+pub mod arrays;
 mod branch;
 pub mod contract;
 mod dataset;
@@ -27,35 +29,25 @@ mod error;
 mod features;
 mod fix;
 mod frame;
-#[cfg(feature = "linalg")]
-pub mod linalg;
-#[cfg(feature = "linfa")]
-pub mod linfa;
-mod memo;
-mod neighbours;
 mod points;
 mod record;
 mod run;
 mod scan;
-pub mod simd;
 mod site;
 mod split;
 mod stage;
-pub mod stats;
 pub mod store;
 mod survey;
 mod zones;
 
 pub use affine::Affine;
-pub use answer::{Answer, Certainty, Decision, geometric_median};
+pub use answer::{Answer, Certainty, Decision};
 pub use branch::Branch;
 pub use dataset::{Classes, Dataset, Origin};
 pub use error::{Error, Result};
-pub use features::{Features, Row};
+pub use features::Features;
 pub use fix::{Alternative, Fix, Location, Status};
-pub use memo::Memo;
-pub use neighbours::{Metric, Neighbour, NeighbourIndex, Searcher};
-pub use points::{Point, Points, Xy, distance};
+pub use points::{Point, Points, Xy};
 pub use record::{AlternativeRecord, FixRecord};
 pub use run::{Progress, Rng, Run};
 pub use scan::{Label, Labels, Position, Scan, access_point_id};
@@ -66,4 +58,6 @@ pub use stage::{
     Trial,
 };
 pub use survey::{Source, Survey};
+pub use wifix_math::plane::distance;
+pub use wifix_math::{Metric, Row};
 pub use zones::Zones;

@@ -1,19 +1,14 @@
 //! The surveyed points, which are what models choose between.
 
 use serde::{Deserialize, Serialize};
+use wifix_math::plane::{self, distance};
+use wifix_math::stats::quantile;
 
-use crate::stats::quantile;
 use crate::store::packed;
 use crate::{Error, Result};
 
 /// Metres east and north of the centre of a site.
-pub type Xy = [f32; 2];
-
-/// The straight-line distance between two positions.
-#[inline]
-pub fn distance(a: Xy, b: Xy) -> f32 {
-    ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
-}
+pub type Xy = plane::Xy;
 
 /// A spot where scans were taken or, for data that is not a survey, a class.
 #[derive(Debug, Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -90,27 +85,12 @@ impl Points {
         }
         let point = |index: u32| self[among[index as usize] as usize];
         let mut order: Vec<u32> = (0..among.len() as u32).collect();
-        order.sort_by(|&a, &b| {
-            point(a).level.cmp(&point(b).level).then(point(a).xy[0].total_cmp(&point(b).xy[0]))
-        });
+        order.sort_by_key(|&index| point(index).level);
         for level in order.chunk_by(|&a, &b| point(a).level == point(b).level) {
-            for (rank, &own) in level.iter().enumerate() {
-                let (here, nearest) = (point(own).xy, &mut found[own as usize]);
-                // Sweep outwards along x until that gap alone rules out the rest.
-                let mut offer = |&other: &u32| {
-                    let reach = nearest.get(count.max(1) - 1).map_or(f32::INFINITY, |last| last.1);
-                    let metres = distance(here, point(other).xy);
-                    if metres < reach {
-                        nearest.insert(
-                            nearest.partition_point(|near| near.1 <= metres),
-                            (other, metres),
-                        );
-                        nearest.truncate(count);
-                    }
-                    (point(other).xy[0] - here[0]).abs() < reach
-                };
-                let (mut west, mut east) = (level[..rank].iter().rev(), level[rank + 1..].iter());
-                while west.next().is_some_and(&mut offer) | east.next().is_some_and(&mut offer) {}
+            let spots = Vec::from_iter(level.iter().map(|&index| point(index).xy));
+            for (&own, mut nearest) in level.iter().zip(plane::neighbourhoods(&spots, count)) {
+                nearest.iter_mut().for_each(|near| near.0 = level[near.0 as usize]);
+                found[own as usize] = nearest;
             }
         }
         found

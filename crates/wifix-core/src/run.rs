@@ -1,8 +1,11 @@
 //! The seed and the progress callback of one training run.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rand::{RngExt, SeedableRng};
+
+use crate::{Error, Result};
 
 /// The random number generator of every stage. Its stream is the same on every platform.
 pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
@@ -18,6 +21,14 @@ pub struct Progress<'a> {
     pub total: usize,
     /// The training loss, where the task has one.
     pub loss: Option<f32>,
+    cancelled: &'a AtomicBool,
+}
+
+impl Progress<'_> {
+    /// Stops the run. Each of its tasks returns [`Error::Cancelled`] when it next reports.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
 }
 
 type Listener = dyn Fn(Progress<'_>) + Send + Sync;
@@ -26,7 +37,8 @@ type Listener = dyn Fn(Progress<'_>) + Send + Sync;
 #[derive(Clone, Default)]
 pub struct Run {
     seed: u64,
-    listener: Option<Arc<Listener>>,
+    /// With whether it has cancelled the run.
+    listener: Option<(Arc<Listener>, Arc<AtomicBool>)>,
 }
 
 impl Run {
@@ -37,7 +49,12 @@ impl Run {
 
     /// Reports progress to `listener`, which may be called from several threads.
     pub fn on_progress(self, listener: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
-        Self { listener: Some(Arc::new(listener)), ..self }
+        Self { listener: Some((Arc::new(listener), Arc::default())), ..self }
+    }
+
+    /// The same run with a stage's own seed, if it has one.
+    pub fn with_seed(&self, seed: Option<u64>) -> Self {
+        Self { seed: seed.unwrap_or(self.seed), ..self.clone() }
     }
 
     /// A generator at the start of this run's stream.
@@ -51,11 +68,11 @@ impl Run {
         Self { seed, ..self.clone() }
     }
 
-    /// Tells the listener, if there is one, how far a task has come.
-    pub fn report(&self, task: &str, done: usize, total: usize, loss: Option<f32>) {
-        if let Some(listener) = &self.listener {
-            listener(Progress { task, done, total, loss });
-        }
+    /// Tells the listener, if there is one, how far a task has come. Fails once it has cancelled.
+    pub fn report(&self, task: &str, done: usize, total: usize, loss: Option<f32>) -> Result<()> {
+        let Some((listener, cancelled)) = &self.listener else { return Ok(()) };
+        listener(Progress { task, done, total, loss, cancelled });
+        if cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 }
 

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use wifix_math::stats::totals;
 
 use crate::frame::Frame;
-use crate::stats::totals;
 use crate::{
     Alternative, Answer, Dataset, Error, Features, Fix, Label, Labels, Location, Origin, Point,
     Points, Position, Result, Size, Status, Survey, Xy, access_point_id,
@@ -87,6 +87,10 @@ impl Site {
         };
         let features = site.features(survey).select(scans.iter().copied());
         let dataset = Dataset::new(features, targets, points)?.with_origins(origins);
+        if !dataset.has_two_classes() {
+            let reason = "every scan is at one point or place; a survey needs at least two";
+            return Err(Error::Data(reason.into()));
+        }
         dataset.check_for_fit()?;
         Ok((site, dataset))
     }
@@ -176,7 +180,7 @@ impl Site {
     fn alternatives(&self, answer: &Answer, chosen: u32) -> Vec<Alternative> {
         let mut others = totals(
             answer
-                .beliefs
+                .probabilities
                 .iter()
                 .map(|&(point, chance)| (self.points[point as usize].area, chance)),
         );

@@ -21,6 +21,8 @@ pub enum Form {
     Numbers,
 }
 
+const FORMS: [Form; 3] = [Form::Readings, Form::Levels, Form::Numbers];
+
 /// What a stage would be fitted on. A pipeline is checked against this before any training.
 #[derive(Debug, Clone, Copy)]
 pub struct Shape {
@@ -36,6 +38,22 @@ impl Shape {
     /// The shape of a dataset whose features are in `form`.
     pub fn of(data: &Dataset, form: Form) -> Self {
         Self { form, coordinates: data.points().has_coordinates(), points: data.points().len() }
+    }
+
+    /// Runs a stage's `check` from its `fit`, which is not told what form the features are in.
+    ///
+    /// It fails only if the check fails in every form, as it does for bad settings.
+    fn check_any<T>(data: &Dataset, check: impl Fn(Self) -> Result<T>) -> Result<()> {
+        if FORMS.iter().any(|&form| check(Self::of(data, form)).is_ok()) {
+            return Ok(());
+        }
+        let features = data.features();
+        let likeliest = match features.values().iter().any(|&value| value < 0.0) {
+            false => Form::Levels,
+            true if features.is_dense() => Form::Numbers,
+            true => Form::Readings,
+        };
+        check(Self::of(data, likeliest)).map(drop)
     }
 
     /// Refuses `stage` unless it is given raw readings.
@@ -83,7 +101,12 @@ pub trait TransformLearner: Debug + Send + Sync {
     /// Refuses bad settings or an input that makes no sense, and says what comes out.
     fn check(&self, input: Shape) -> Result<Form>;
 
-    /// Fits the transform.
+    /// Refuses the settings that `check` would. A `fit` can start with this.
+    fn check_for(&self, data: &Dataset) -> Result<()> {
+        Shape::check_any(data, |shape| self.check(shape))
+    }
+
+    /// Fits the transform, or refuses bad settings.
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Transform>>;
 }
 
@@ -104,6 +127,19 @@ pub struct Trial {
     pub train: Vec<usize>,
     /// Held-out scans, with their true points.
     pub test: Dataset,
+    /// The features of the rows in `train`, if transforms were fitted for this trial alone.
+    pub transformed: Option<Features>,
+}
+
+impl Trial {
+    /// What this trial trains on, out of the whole dataset.
+    pub fn training_set(&self, data: &Dataset) -> Result<Dataset> {
+        let rows = data.select(&self.train);
+        match &self.transformed {
+            Some(features) => rows.with_features(features.clone()),
+            None => Ok(rows),
+        }
+    }
 }
 
 /// A model fitted on all the data, and how models like it answered scans that they had not seen.
@@ -121,7 +157,14 @@ pub trait Learner: Debug + Send + Sync {
     /// Refuses bad settings or an input that makes no sense.
     fn check(&self, input: Shape) -> Result<()>;
 
-    /// Fits the model.
+    /// Refuses the settings that `check` would, and data with no two classes. A `fit` can start
+    /// with this.
+    fn check_for(&self, data: &Dataset) -> Result<()> {
+        Shape::check_any(data, |shape| self.check(shape))?;
+        data.check_for_fit()
+    }
+
+    /// Fits the model, or refuses bad settings.
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>>;
 
     /// Fits a model that takes over the transform before it and trains on through it.
@@ -136,7 +179,12 @@ pub trait Learner: Debug + Send + Sync {
         None
     }
 
-    /// Fits the model and runs the trials. One that tunes itself can use them for that too.
+    /// Whether `cross_fit` tunes the model on the trials, so that a branch must hand them on.
+    fn is_tuned_on_trials(&self) -> bool {
+        false
+    }
+
+    /// Fits the model and runs the trials.
     fn cross_fit(&self, data: &Dataset, trials: &[Trial], run: &Run) -> Result<CrossFit> {
         CrossFit::run(data, trials, run, |data, run| self.fit(data, run))
     }
@@ -151,7 +199,7 @@ impl CrossFit {
         fit: impl Fn(&Dataset, &Run) -> Result<Box<dyn Model>> + Sync,
     ) -> Result<Self> {
         let answer = |(number, trial): (usize, &Trial)| {
-            fit(&data.select(&trial.train), &run.part(number))?.predict(trial.test.features())
+            fit(&trial.training_set(data)?, &run.part(number))?.predict(trial.test.features())
         };
         let (model, answers) = rayon::join(
             || fit(data, run),
@@ -188,6 +236,6 @@ pub trait Segmenter: Debug + Send + Sync {
     /// Refuses bad settings or an input that makes no sense.
     fn check(&self, input: Shape) -> Result<()>;
 
-    /// The region of each row.
+    /// The region of each row. Refuses bad settings.
     fn segment(&self, features: &Features, run: &Run) -> Result<Vec<Region>>;
 }

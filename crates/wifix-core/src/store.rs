@@ -27,6 +27,20 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     T::deserialize(&mut decoder).map_err(|cause| Error::Corrupt(cause.to_string()))
 }
 
+/// Decodes what [`to_bytes`] wrote without knowing its type, so that it can be edited.
+pub fn to_tree(mut bytes: &[u8]) -> Result<rmpv::Value> {
+    // This reader counts two levels for each of ours.
+    rmpv::decode::read_value_with_max_depth(&mut bytes, 2 * MAX_DEPTH)
+        .map_err(|cause| Error::Corrupt(cause.to_string()))
+}
+
+/// Encodes a tree from [`to_tree`] again.
+pub fn from_tree(tree: &rmpv::Value) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    rmpv::encode::write_value(&mut bytes, tree).map_err(|cause| Error::Data(cause.to_string()))?;
+    Ok(bytes)
+}
+
 /// For `#[serde(with = "packed")]`: a vector of plain numbers as one little-endian byte string,
 /// which loads at the speed of a copy.
 pub mod packed {

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::stats::mean_and_variance;
+use wifix_math::plane;
+
 use crate::{Dataset, Point, Points, Result};
 
 /// The points that have rows in a dataset, divided into zones that never span two levels.
@@ -36,29 +37,8 @@ impl Zones {
         if !points.has_coordinates() {
             return Self::grouped(data, |point| point.area);
         }
-        // The bits of non-negative floats order as the floats do.
-        let ranked = |zone: Vec<u32>| {
-            let spread =
-                moments(points, &zone).iter().map(|axis| axis.1).sum::<f64>() * zone.len() as f64;
-            (spread.to_bits(), zone.len(), zone)
-        };
         let levels = Self::grouped(data, |point| point.level).members;
-        let mut zones: std::collections::BinaryHeap<_> = levels.into_iter().map(ranked).collect();
-        while zones.len() < count && zones.peek().is_some_and(|widest| widest.1 > 1) {
-            let (_, _, mut zone) = zones.pop().unwrap_or_default();
-            let moments = moments(points, &zone);
-            let axis = usize::from(moments[1].1 > moments[0].1);
-            let along = |point: &u32| f64::from(points[*point as usize].xy[axis]);
-            zone.sort_by(|a, b| along(a).total_cmp(&along(b)));
-            let cut = zone
-                .partition_point(|point| along(point) < moments[axis].0)
-                .clamp(1, zone.len() - 1);
-            zones.push(ranked(zone.split_off(cut)));
-            zones.push(ranked(zone));
-        }
-        let mut members: Vec<Vec<u32>> = zones.into_iter().map(|zone| zone.2).collect();
-        members.sort();
-        Self { members }
+        Self { members: plane::bisect(levels, count, |point| points[point as usize].xy) }
     }
 
     /// The same rows with each one's zone as its target. A zone lies at the mean of its points.
@@ -75,7 +55,8 @@ impl Zones {
                 .entry(members.first().map(|&point| points[point as usize].level))
                 .or_insert(next);
             centres.push(Point {
-                xy: moments(points, members).map(|axis| axis.0 as f32),
+                xy: plane::moments(members.iter().map(|&point| points[point as usize].xy))
+                    .map(|axis| axis.0 as f32),
                 level,
                 area: zone,
             });
@@ -93,9 +74,4 @@ impl Zones {
         }
         Self { members: groups.into_values().collect() }
     }
-}
-
-/// The mean and variance along each axis.
-fn moments(points: &Points, zone: &[u32]) -> [(f64, f64); 2] {
-    [0, 1].map(|axis| mean_and_variance(zone.iter().map(|&point| points[point as usize].xy[axis])))
 }

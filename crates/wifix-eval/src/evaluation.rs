@@ -3,8 +3,8 @@
 use std::fmt;
 
 use serde::Serialize;
-use wifix_core::stats::quantile;
 use wifix_core::{Fix, Labels, Source, Status, Survey};
+use wifix_math::stats::quantile;
 
 use crate::format::{metres, percent};
 use crate::outcome::score;

@@ -4,24 +4,24 @@
 //! the scan should have heard, and the differences are tallied by access point and by device.
 
 mod baseline;
+mod devices;
 mod evidence;
 mod matcher;
 mod newcomers;
 mod report;
 mod tally;
-mod witness;
 
 use std::hash::Hash;
 
 use wifix_core::{Location, Result, Site, Survey};
 
 pub use baseline::Baseline;
-use evidence::{Evidence, Examiner};
+use devices::{DeviceGroup, DeviceGroups};
+use evidence::{Comparer, Evidence};
 use matcher::Matcher;
 use newcomers::Newcomers;
 pub use report::{Condition, Finding, HealthReport};
 use tally::Tally;
-use witness::{Witness, Witnesses};
 
 /// Faulty access points spoil the matching, so a review is repeated without those it has found.
 const REVIEW_PASSES: usize = 3;
@@ -30,12 +30,10 @@ const REVIEW_PASSES: usize = 3;
 pub struct Monitor {
     site: Site,
     matcher: Matcher,
-    examiner: Examiner,
-    witnesses: Witnesses,
+    comparer: Comparer,
+    groups: DeviceGroups,
     tallies: Vec<Tally>,
     newcomers: Newcomers,
-    /// Ascending.
-    distrusted: Vec<u32>,
     scans: u64,
     scans_used: u64,
 }
@@ -47,12 +45,11 @@ impl Monitor {
         baseline.validate(size)?;
         Ok(Self {
             site: site.clone(),
-            matcher: Matcher::new(baseline, size),
-            examiner: Examiner::new(size.inputs),
-            witnesses: Witnesses::default(),
+            matcher: Matcher::new(baseline, size)?,
+            comparer: Comparer::new(size.inputs),
+            groups: DeviceGroups::default(),
             tallies: vec![Tally::default(); size.inputs],
             newcomers: Newcomers::default(),
-            distrusted: Vec::new(),
             scans: 0,
             scans_used: 0,
         })
@@ -64,15 +61,16 @@ impl Monitor {
     pub fn review(site: &Site, baseline: &Baseline, scans: &Survey) -> Result<Self> {
         let mut monitor = Self::new(site, baseline)?;
         for _ in 0..REVIEW_PASSES {
-            let earlier = std::mem::replace(&mut monitor, Self::new(site, baseline)?).distrusted;
-            earlier.iter().for_each(|&column| monitor.set_trust(column, false));
-            monitor.examine(scans, std::convert::identity, |monitor, column, witness, evidence| {
-                monitor.tallies[column as usize].add(witness, evidence);
+            let earlier = std::mem::replace(&mut monitor, Self::new(site, baseline)?);
+            let earlier = earlier.distrusted();
+            earlier.iter().for_each(|&column| monitor.matcher.set_trust(column, false));
+            monitor.examine(scans, std::convert::identity, |monitor, column, group, evidence| {
+                monitor.tallies[column as usize].add(group, evidence);
             });
             for column in 0..monitor.tallies.len() {
-                monitor.set_trust(column as u32, !monitor.tallies[column].is_convicted());
+                monitor.matcher.set_trust(column as u32, !monitor.tallies[column].is_faulty());
             }
-            if monitor.distrusted == earlier {
+            if monitor.distrusted() == earlier {
                 break;
             }
         }
@@ -86,20 +84,19 @@ impl Monitor {
         self.examine(
             scans,
             |_| &sender,
-            |monitor, column, witness, evidence| {
+            |monitor, column, group, evidence| {
                 let tally = &mut monitor.tallies[column as usize];
-                tally.add_recent(witness, evidence);
+                tally.add_recent(group, evidence);
                 let was_trusted = monitor.matcher.trusts(column);
-                let trusted =
-                    if was_trusted { !tally.is_convicted() } else { tally.has_recovered() };
-                monitor.set_trust(column, trusted);
+                let trusted = if was_trusted { !tally.is_faulty() } else { tally.has_recovered() };
+                monitor.matcher.set_trust(column, trusted);
             },
         );
     }
 
     /// The columns of the silent and the moved access points, ascending.
     pub fn distrusted(&self) -> &[u32] {
-        &self.distrusted
+        self.matcher.distrusted()
     }
 
     /// The health of every access point.
@@ -112,7 +109,7 @@ impl Monitor {
         for (column, tally) in (0..).zip(&self.tallies) {
             if !self.matcher.trusts(column) {
                 report.findings.push(self.finding(column));
-            } else if tally.is_accused() {
+            } else if tally.is_suspect() {
                 report.unconfirmed.push(self.finding(column));
             } else if tally.is_observed() {
                 report.healthy += 1;
@@ -139,7 +136,7 @@ impl Monitor {
         &mut self,
         scans: &Survey,
         sender_of: impl Fn(usize) -> S,
-        mut weigh: impl FnMut(&mut Self, u32, Witness, Evidence),
+        mut weigh: impl FnMut(&mut Self, u32, DeviceGroup, Evidence),
     ) {
         let names = scans.access_points();
         let columns: Vec<_> = names.iter().map(|name| self.site.column(name)).collect();
@@ -149,24 +146,14 @@ impl Monitor {
             let known: Vec<_> = heard()
                 .filter_map(|&(number, dbm)| Some((columns[number as usize]?, dbm)))
                 .collect();
-            let Some(evidence) = self.examiner.examine(&self.matcher, &known) else { continue };
+            let Some(evidence) = self.comparer.examine(&self.matcher, &known) else { continue };
             self.scans_used += 1;
-            let witness = self.witnesses.of(labels.device.as_ref(), sender_of(scan));
+            let group = self.groups.of(labels.device.as_ref(), sender_of(scan));
             evidence
                 .into_iter()
-                .for_each(|(column, evidence)| weigh(self, column, witness, evidence));
+                .for_each(|(column, evidence)| weigh(self, column, group, evidence));
             for &(number, _) in heard().filter(|reading| columns[reading.0 as usize].is_none()) {
-                self.newcomers.hear(&names[number as usize], witness);
-            }
-        }
-    }
-
-    fn set_trust(&mut self, column: u32, trusted: bool) {
-        if trusted != self.matcher.trusts(column) {
-            self.matcher.set_trust(column, trusted);
-            match self.distrusted.binary_search(&column) {
-                Ok(place) => _ = self.distrusted.remove(place),
-                Err(place) => self.distrusted.insert(place, column),
+                self.newcomers.hear(&names[number as usize], group);
             }
         }
     }

@@ -1,13 +1,30 @@
-//! Gradient boosting.
+//! Stochastic gradient boosting on the squared error (Friedman, 2002).
+//!
+//! `fₘ(x) = fₘ₋₁(x) + rate · tₘ(x)`, where the tree `tₘ` is fitted to the residuals `y - fₘ₋₁(x)` of
+//! a sample of the rows. One tree serves every target. Labels are learnt as targets of 0 and 1.
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
-use wifix_core::{Dataset, Error, Features, Learner, Model, Result, Run, Shape, Transform};
+use wifix_core::arrays::Scaling;
+use wifix_core::{Dataset, Error, Features, Learner, Model, Result, Run, Shape};
 
-use crate::targets::Targets;
-use crate::tree::{Growth, Table, Tree, for_each_row};
+use crate::classifier::fit_labels;
+use crate::regressor::fit_floats;
+use crate::targets::{Targets, one_hot};
+use crate::tree::{Ensemble, Growth, Table, add_leaves};
 
-/// Regression trees, each fitted to what those before it got wrong in position and level.
+/// Trees, each fitted to what those before it got wrong. It regresses floats, and classifies labels.
+///
+/// ```
+/// use linfa::prelude::*;
+/// use ndarray::array;
+///
+/// let records = array![[1.0], [2.0], [3.0], [4.0], [5.0], [6.0]];
+/// let data = Dataset::new(records, array![12.0, 14.0, 16.0, 18.0, 20.0, 22.0]);
+/// let model = wifix_models::Boosting::default().fit(&data)?;
+/// assert!(model.predict(&data).r2(&data)? > 0.9);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Boosting {
@@ -19,11 +36,13 @@ pub struct Boosting {
     pub learning_rate: f32,
     /// The share of the rows that each tree sees.
     pub subsample: f32,
+    /// Fixes the random draws. Without it, the pipeline's seed, or 0.
+    pub seed: Option<u64>,
 }
 
 impl Default for Boosting {
     fn default() -> Self {
-        Self { trees: 100, max_depth: 8, learning_rate: 0.1, subsample: 0.5 }
+        Self { trees: 100, max_depth: 8, learning_rate: 0.1, subsample: 0.5, seed: None }
     }
 }
 
@@ -43,7 +62,36 @@ impl Boosting {
             "needs a `learning_rate` and a `subsample` above 0 and at most 1",
         )
     }
+
+    fn classify(&self, data: &Dataset, run: &Run) -> Result<Ensemble> {
+        self.regress(data.features(), &one_hot(data.targets(), data.points().len()), run)
+    }
+
+    fn regress(&self, features: &Features, targets: &Features, run: &Run) -> Result<Ensemble> {
+        self.check_settings()?;
+        let (table, mut rng) = (Table::new(features), run.with_seed(self.seed).rng());
+        let (inputs, outputs) = (features.width(), targets.width());
+        let mut residuals = targets.to_dense();
+        let mut trees = Vec::with_capacity(self.trees);
+        for number in 0..self.trees {
+            let drawn = |_| f32::from(rng.random::<f32>() < self.subsample);
+            let weights = Vec::from_iter((0..features.len()).map(drawn));
+            let growth = Growth {
+                targets: &Features::dense(outputs, residuals.clone())?,
+                weights: &weights,
+                columns_tried: inputs,
+                max_depth: self.max_depth,
+            };
+            trees.push(table.grow(&growth, &mut rng));
+            add_leaves(&trees[number..], features, -self.learning_rate, &mut residuals);
+            run.report("boosting", number + 1, self.trees, None)?;
+        }
+        Ok(Ensemble { inputs, outputs, weight: self.learning_rate, trees })
+    }
 }
+
+fit_labels!(Boosting => Ensemble, |this| (Scaling::Recentre, None), Boosting::classify);
+fit_floats!(Boosting => Ensemble, |this| Scaling::Recentre, Boosting::regress);
 
 #[typetag::serde(name = "boosting")]
 impl Learner for Boosting {
@@ -53,63 +101,6 @@ impl Learner for Boosting {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
-        self.check_settings()?;
-        let (targets, wanted) = Targets::of(data)?;
-        let (table, mut rng) = (Table::new(data.features()), run.rng());
-        let (inputs, outputs) = (data.features().width(), wanted.width());
-        let mut residuals = wanted.to_dense();
-        let mut trees = Vec::with_capacity(self.trees);
-        for number in 0..self.trees {
-            let weights: Vec<f32> =
-                (0..data.len()).map(|_| f32::from(rng.random::<f32>() < self.subsample)).collect();
-            let growth = Growth {
-                targets: &Features::dense(outputs, residuals.clone())?,
-                weights: &weights,
-                columns_tried: inputs,
-                max_depth: self.max_depth,
-            };
-            trees.push(table.grow(&growth, &mut rng));
-            add_leaves(
-                &trees[number..],
-                data.features(),
-                -self.learning_rate,
-                &mut residuals,
-                outputs,
-            );
-            run.report("boosting", number + 1, self.trees, None);
-        }
-        Ok(targets.model(Corrections { inputs, outputs, learning_rate: self.learning_rate, trees }))
-    }
-}
-
-fn add_leaves(trees: &[Tree], features: &Features, factor: f32, sums: &mut [f32], outputs: usize) {
-    for_each_row(trees, features, |row, leaves| {
-        for (output, value) in leaves.iter().flat_map(|leaf| leaf.iter()) {
-            sums[row * outputs + output as usize] += factor * value;
-        }
-    });
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-struct Corrections {
-    inputs: usize,
-    outputs: usize,
-    learning_rate: f32,
-    trees: Vec<Tree>,
-}
-
-#[typetag::serde(name = "boosting")]
-impl Transform for Corrections {
-    fn apply(&self, features: &Features) -> Result<Features> {
-        features.check(self.inputs)?;
-        let mut sums = vec![0.0; features.len() * self.outputs];
-        add_leaves(&self.trees, features, self.learning_rate, &mut sums, self.outputs);
-        Features::dense(self.outputs, sums)
-    }
-
-    fn validate(&self, inputs: usize) -> Result<usize> {
-        Error::intact(inputs == self.inputs, "boosting width")?;
-        self.trees.iter().try_for_each(|tree| tree.validate(inputs, self.outputs))?;
-        Ok(self.outputs)
+        Targets::fit(data, |features, targets| self.regress(features, targets, run))
     }
 }

@@ -1,53 +1,72 @@
-//! Models: networks, trees, neighbours, an SVM, a radio map and linear baselines.
+//! Forests, boosting, k-NN, SVMs, networks and linear models, for any table of numbers.
 //!
-//! Each is a [`Learner`] over a batch of [`Features`], sparse or dense, and gives an [`Answer`]
-//! for each row: a probability for each class or surveyed point, a position, or both. Only the
-//! radio models and the imputer know that a feature is a signal. The types needed to call them are
-//! re-exported.
+//! They have linfa's `Fit`, on `f32` or `f64` records. The targets decide what is fitted: any linfa
+//! label gives a [`Classifier`], and one float or several give a [`Regressor`]. Both have linfa's
+//! `Predict`, and serde.
 //!
 //! ```
-//! use wifix_models::{Dataset, Features, Forest, Learner, Run};
+//! use linfa::prelude::*;
+//! use ndarray::array;
+//! use wifix_models::Forest;
 //!
-//! let features = Features::dense(1, vec![1.0, 1.1, 1.2, 5.0, 5.1, 5.2])?;
-//! let data = Dataset::with_classes(features, vec![0, 0, 0, 1, 1, 1])?;
-//! let model = Forest::default().fit(&data, &Run::seeded(1))?;
-//! assert_eq!(model.predict(&Features::dense(1, vec![4.9])?)?[0].likeliest(), Some(1));
-//! # Ok::<(), wifix_models::Error>(())
+//! let grams = array![[60.0], [65.0], [70.0], [160.0], [170.0], [180.0]];
+//! let fruit = Dataset::new(grams, array!["lime", "lime", "lime", "pear", "pear", "pear"]);
+//! let forest = Forest::default().fit(&fruit)?;
+//! assert_eq!(forest.predict(&fruit).confusion_matrix(&fruit)?.accuracy(), 1.0);
+//! assert!(forest.probabilities(&array![[150.0]])?[(0, 1)] > 0.9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Each is also a [`Learner`] on sparse or dense [`Features`], for wifix pipelines. That trait has
+//! a `fit` too, so import one of the two.
 
 mod boosting;
-#[cfg(feature = "networks")]
-mod dnn;
-#[cfg(feature = "networks")]
-mod dnn_regressor;
+mod classifier;
+mod filler;
 mod forest;
-#[cfg(feature = "networks")]
-mod imputer;
 mod knn;
 mod linear;
-mod local_ridge;
-mod network;
-mod profiles;
-mod radio_map;
+#[cfg(feature = "networks")]
+mod networks;
+mod regressor;
 mod svm;
 mod targets;
+mod trained;
 mod tree;
-mod whiten;
+
+use ndarray::Ix1;
 
 pub use boosting::Boosting;
-#[cfg(feature = "networks")]
-pub use dnn::{Dnn, Mlp, Output};
-#[cfg(feature = "networks")]
-pub use dnn_regressor::DnnRegressor;
+pub use classifier::{Classifier, Output};
+pub use filler::FittedImputer;
 pub use forest::Forest;
-#[cfg(feature = "networks")]
-pub use imputer::Imputer;
-pub use knn::Knn;
+pub use knn::{Knn, NearestRows};
 pub use linear::{Bayesian, ElasticNet, Lasso};
-pub use local_ridge::LocalRidge;
-pub use network::AugmentedNetwork;
-pub use radio_map::RadioMap;
-pub use svm::{Machine, Svm};
+#[cfg(feature = "networks")]
+pub use networks::{CustomNetwork, Dnn, DnnRegressor, Imputer, Mlp};
+pub use regressor::{RegressionError, Regressor};
+pub use svm::{CoupledMachine, Machine, RegressionMachine, Svm};
+pub use tree::Ensemble;
 pub use wifix_core::{
-    Answer, Dataset, Error, Features, Learner, Metric, Model, Result, Run, linfa,
+    Affine, Answer, Dataset, Error, Features, Learner, Metric, Model, Result, Run,
 };
+pub use wifix_nn as nn;
+
+/// What [`Forest`] and [`Boosting`] fit into, on labels.
+pub type EnsembleClassifier<L> = Classifier<Ensemble, L>;
+/// What [`Forest`] and [`Boosting`] fit into, on floats.
+pub type EnsembleRegressor<Y, I = Ix1> = Regressor<Ensemble, Y, I>;
+/// What [`Knn`] fits into, on labels.
+pub type KnnClassifier<L> = Classifier<NearestRows, L>;
+/// What [`Knn`] fits into, on floats.
+pub type KnnRegressor<Y, I = Ix1> = Regressor<NearestRows, Y, I>;
+/// What [`Svm`] fits into, on labels.
+pub type SvmClassifier<L> = Classifier<CoupledMachine, L>;
+/// What [`Svm`] fits into, on floats.
+pub type SvmRegressor<Y, I = Ix1> = Regressor<RegressionMachine, Y, I>;
+/// What `Dnn` and `Mlp` fit into, on labels.
+pub type NetworkClassifier<L> = Classifier<nn::Network, L>;
+/// What `Dnn`, `Mlp` and `DnnRegressor` fit into, on floats.
+pub type NetworkRegressor<Y, I = Ix1> = Regressor<nn::Network, Y, I>;
+/// What [`Lasso`], [`ElasticNet`] and [`Bayesian`] fit into.
+pub type LinearRegressor<Y, I = Ix1> = Regressor<Affine, Y, I>;

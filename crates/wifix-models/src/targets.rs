@@ -1,8 +1,8 @@
 //! Points as numbers to learn, and regressed numbers as answers.
 
 use serde::{Deserialize, Serialize};
-use wifix_core::stats::{argmax, mean_and_variance};
 use wifix_core::{Answer, Dataset, Error, Features, Model, Points, Result, Size, Transform, Xy};
+use wifix_math::stats::{argmax, mean_and_variance};
 
 /// A level's column holds this, not 1, so that it does not drown the position in a loss.
 const LEVEL_MARK: f32 = 0.2;
@@ -25,8 +25,17 @@ pub(crate) struct Targets {
 }
 
 impl Targets {
+    /// The model of a pipeline, from a regressor that `fit` makes of the features and the coding.
+    pub(crate) fn fit<M: Transform>(
+        data: &Dataset,
+        fit: impl FnOnce(&Features, &Features) -> Result<M>,
+    ) -> Result<Box<dyn Model>> {
+        let (targets, wanted) = Self::of(data)?;
+        Ok(Box::new(Regression { map: Box::new(fit(data.features(), &wanted)?), targets }))
+    }
+
     /// The coding for a dataset, and its rows so coded.
-    pub(crate) fn of(data: &Dataset) -> Result<(Self, Features)> {
+    fn of(data: &Dataset) -> Result<(Self, Features)> {
         data.check_for_fit()?;
         let moments = [0, 1]
             .map(|axis| mean_and_variance((0..data.len()).map(|row| data.point(row).xy[axis])));
@@ -45,11 +54,6 @@ impl Targets {
             rows.push([(point.level, LEVEL_MARK), (levels, x), (levels + 1, y)]);
         }
         Ok((targets, rows))
-    }
-
-    /// The model whose numbers come from `map`.
-    pub(crate) fn model(self, map: impl Transform) -> Box<dyn Model> {
-        Box::new(Regression { map: Box::new(map), targets: self })
     }
 
     fn width(&self) -> usize {

@@ -1,7 +1,7 @@
 //! The non-linearity after a layer.
 
 use serde::{Deserialize, Serialize};
-use wifix_core::simd::{exp, vectorised};
+use wifix_math::simd::{exp, vectorised};
 
 /// What a layer applies to its weighted sums.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +37,7 @@ impl Activation {
     }
 
     /// Multiplies each gradient by the activation's slope at the matching weighted sum.
+    #[cfg(feature = "train")]
     pub(crate) fn chain(self, gradients: &mut [f32], sums: &[f32]) {
         let pairs = gradients.iter_mut().zip(sums);
         vectorised(

@@ -35,15 +35,15 @@ impl From<Network> for Vec<Layer> {
 
 impl Network {
     /// An untrained network with these widths, inputs first. The last layer is linear.
-    ///
-    /// Panics unless there are two widths or more, none of them 0.
-    pub fn random(widths: &[usize], hidden: Activation, rng: &mut Rng) -> Self {
-        assert!(widths.len() > 1 && !widths.contains(&0), "a network needs inputs and outputs");
+    pub fn random(widths: &[usize], hidden: Activation, rng: &mut Rng) -> Result<Self> {
+        if widths.len() < 2 || widths.contains(&0) {
+            return Err(Error::Empty("a network needs inputs and outputs"));
+        }
         let layer = |(number, pair): (usize, &[usize])| {
             let activation = if number + 2 == widths.len() { Activation::Linear } else { hidden };
             Layer::random(pair[0], pair[1], activation, rng)
         };
-        Self { layers: widths.windows(2).enumerate().map(layer).collect() }
+        Ok(Self { layers: widths.windows(2).enumerate().map(layer).collect::<Result<_>>()? })
     }
 
     /// The layers, first to last.
@@ -73,7 +73,7 @@ impl Network {
                 .forward(&inputs.select(first..inputs.len().min(first + ROWS_AT_ONCE)));
             for (before, layer) in self.layers.iter().zip(&self.layers[1..]) {
                 // Most outputs of a ReLU are 0, and skipping them changes no sum.
-                values = layer.forward(&match before.activation() {
+                values = layer.forward(&match before.activation {
                     Activation::Relu => Features::non_zero(layer.inputs(), &values),
                     _ => Features::dense(layer.inputs(), values)?,
                 });

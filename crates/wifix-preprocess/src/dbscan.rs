@@ -1,15 +1,16 @@
 //! Density clustering that tells core rows from border rows and noise.
 //!
-//! Neighbours are searched for twice, once to count and once to link, and never stored.
+//! A row is core if `min_points` rows lie within `radius` of it, and core rows that near each other
+//! share a cluster (Ester and others, 1996). Neighbours are searched for twice, once to count and
+//! once to link, and never stored.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use wifix_core::stats::quantile;
-use wifix_core::{
-    Error, Features, Metric, NeighbourIndex, Region, Result, Run, Searcher, Segmenter, Shape,
-};
+use wifix_core::{Error, Features, Metric, Region, Result, Run, Segmenter, Shape};
+use wifix_math::stats::quantile;
+use wifix_math::{NeighbourIndex, Searcher};
 
 /// The rows that are looked at to choose a radius.
 const RADIUS_SAMPLE: usize = 2000;
@@ -85,7 +86,7 @@ impl Dbscan {
         self.check_settings()?;
         let index = NeighbourIndex::new(features.clone(), Metric::Euclidean)?;
         let radius = self.radius.unwrap_or_else(|| self.choose_radius(&index));
-        run.report("clustering", 0, 2, None);
+        run.report("clustering", 0, 2, None)?;
 
         // With two points or fewer to a core, any row that has a neighbour is core, so counting
         // and linking can share one search.
@@ -94,7 +95,7 @@ impl Dbscan {
                 searcher.within(features.row(row), radius).len() >= self.min_points
             })
         });
-        run.report("clustering", 1, 2, None);
+        run.report("clustering", 1, 2, None)?;
 
         let sets = DisjointSets::new(features.len());
         let counts_as_core =
@@ -116,7 +117,7 @@ impl Dbscan {
             let cores: Vec<u32> = cores.collect();
             (if cores.is_empty() { Role::Noise } else { Role::Border }, cores)
         });
-        run.report("clustering", 2, 2, None);
+        run.report("clustering", 2, 2, None)?;
 
         let firsts: Vec<u32> = (0..)
             .zip(&links)
@@ -133,7 +134,7 @@ impl Dbscan {
         Ok(Clustering { radius, clusters, roles: links.into_iter().map(|link| link.0).collect() })
     }
 
-    fn choose_radius(&self, index: &NeighbourIndex) -> f32 {
+    fn choose_radius(&self, index: &NeighbourIndex<Features>) -> f32 {
         let step = index.rows().len().div_ceil(RADIUS_SAMPLE);
         let reaches = search_rows(index, step, |searcher, row| {
             searcher
@@ -174,9 +175,9 @@ impl Segmenter for Dbscan {
 
 /// Calls `search` for every `step`-th row, in parallel.
 fn search_rows<T: Send>(
-    index: &NeighbourIndex,
+    index: &NeighbourIndex<Features>,
     step: usize,
-    search: impl Fn(&mut Searcher<'_>, usize) -> T + Sync + Send,
+    search: impl Fn(&mut Searcher<'_, Features>, usize) -> T + Sync + Send,
 ) -> Vec<T> {
     (0..index.rows().len())
         .into_par_iter()

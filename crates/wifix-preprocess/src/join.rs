@@ -22,6 +22,7 @@ impl TransformLearner for Join {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Transform>> {
+        self.check_for(data)?;
         let parts =
             self.parts.iter().enumerate().map(|(number, part)| part.fit(data, &run.part(number)));
         Ok(Box::new(Joined { parts: parts.collect::<Result<_>>()? }))

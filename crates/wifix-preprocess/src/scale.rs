@@ -1,8 +1,8 @@
 //! Readings in dBm to numbers that models can use.
 
 use serde::{Deserialize, Serialize};
-use wifix_core::stats::mean_and_variance;
 use wifix_core::{Dataset, Error, Features, Form, Result, Run, Shape, Transform, TransformLearner};
+use wifix_math::stats::mean_and_variance;
 
 /// Scales heard readings linearly into (0, 1], between the survey's weakest and strongest.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -64,6 +64,7 @@ impl TransformLearner for Powed {
     }
 
     fn fit(&self, data: &Dataset, _: &Run) -> Result<Box<dyn Transform>> {
+        self.check_for(data)?;
         let (zero, strongest) = range(data.features())?;
         Scaler::boxed(data, zero, strongest.max(0.0) - zero, Some(self.exponent))
     }
@@ -94,6 +95,7 @@ impl TransformLearner for Unscaled {
     }
 
     fn fit(&self, data: &Dataset, _: &Run) -> Result<Box<dyn Transform>> {
+        self.check_for(data)?;
         Scaler::boxed(data, self.unheard, 1.0, None)
     }
 }

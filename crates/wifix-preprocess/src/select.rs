@@ -1,8 +1,8 @@
 //! Keeping the access points that are worth their columns.
 
 use serde::{Deserialize, Serialize};
-use wifix_core::stats::quantile;
 use wifix_core::{Dataset, Error, Features, Form, Result, Run, Shape, Transform, TransformLearner};
+use wifix_math::stats::quantile;
 
 /// Drops the access points that are never strong, unless a scan would be left with too few.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -28,6 +28,7 @@ impl TransformLearner for Select {
     }
 
     fn fit(&self, data: &Dataset, _: &Run) -> Result<Box<dyn Transform>> {
+        self.check_for(data)?;
         let features = data.features();
         features.check_for_fit()?;
         let threshold = self

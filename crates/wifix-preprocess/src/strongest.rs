@@ -38,6 +38,7 @@ impl TransformLearner for Strongest {
     }
 
     fn fit(&self, data: &Dataset, _: &Run) -> Result<Box<dyn Transform>> {
+        self.check_for(data)?;
         data.features().check_for_fit()?;
         Ok(Box::new(Ranks { width: data.features().width(), count: self.count }))
     }

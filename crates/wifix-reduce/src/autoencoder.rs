@@ -1,14 +1,35 @@
-//! The stacked autoencoder.
+//! The stacked denoising autoencoder (Vincent and others, 2010).
+//!
+//! A layer `h = f(x̃ W + b)` is trained with a linear decoder on `‖h V + c - x‖²`, where `x̃` is `x`
+//! with some entries hidden. The decoder is then dropped, and the next layer learns from `h`.
 
 use std::borrow::Cow;
 
+use linfa::traits::Fit;
+use linfa::{DatasetBase, Float};
+use ndarray::{ArrayBase, Data, Ix2};
 use serde::{Deserialize, Serialize};
-use wifix_core::{Dataset, Error, Form, Result, Run, Shape, Transform, TransformLearner};
+use wifix_core::arrays::{Encoded, Scaling};
+use wifix_core::{Dataset, Error, Features, Form, Result, Run, Shape, Transform, TransformLearner};
 use wifix_nn::{Activation, Batch, Loss, Network, Training, check_settings};
+
+use crate::{Fitted, FittedAutoencoder};
 
 /// Encoding layers, each trained alone to reconstruct the output of the one before.
 ///
-/// It fits into a [`Network`], which a `dnn` straight after it takes over and trains on.
+/// Through linfa's `Fit` it standardises the columns first. In a pipeline, a `dnn` straight after
+/// it takes over its layers and trains on through them.
+///
+/// ```
+/// use linfa::prelude::*;
+/// use wifix_reduce::Autoencoder;
+///
+/// let records = ndarray::Array2::from_shape_fn((50, 6), |(row, column)| (row * column) as f32);
+/// let settings = Autoencoder { layers: vec![4, 2], ..Autoencoder::default() };
+/// let encoder = settings.fit(&DatasetBase::from(records.view()))?;
+/// assert_eq!(encoder.transform(&records).dim(), (50, 2));
+/// # Ok::<(), wifix_reduce::Error>(())
+/// ```
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Autoencoder {
@@ -24,6 +45,8 @@ pub struct Autoencoder {
     pub learning_rate: f32,
     /// The share of a layer's inputs that is hidden from it, which makes it a denoiser.
     pub input_dropout: f32,
+    /// Fixes the random draws. Without it, the pipeline's seed, or 0.
+    pub seed: Option<u64>,
 }
 
 impl Default for Autoencoder {
@@ -35,6 +58,7 @@ impl Default for Autoencoder {
             batch: 256,
             learning_rate: 0.003,
             input_dropout: 0.2,
+            seed: None,
         }
     }
 }
@@ -49,6 +73,38 @@ impl Autoencoder {
         )?;
         check_settings("autoencoder", &self.layers, self.epochs, self.batch, self.learning_rate)
     }
+
+    /// Trains the layers.
+    pub fn encoder(&self, features: &Features, run: &Run) -> Result<Network> {
+        self.check_settings()?;
+        features.check_for_fit()?;
+        let (mut codes, mut encoder) = (Cow::Borrowed(features), Vec::new());
+        for (depth, &width) in self.layers.iter().enumerate() {
+            if let Some(layer) = encoder.last().cloned() {
+                codes = Cow::Owned(Network::try_from(vec![layer])?.forward(&codes)?);
+            }
+            let run = run.with_seed(self.seed).part(depth);
+            let task = format!("autoencoder layer {}", depth + 1);
+            let widths = [codes.width(), width, codes.width()];
+            let pair = Network::random(&widths, self.activation, &mut run.rng())?;
+            let training =
+                Training::new(&task, codes.len(), self.epochs, self.batch, self.learning_rate);
+            let pair = training.fit_network(&pair, Loss::Squared, &run, |rows, rng| {
+                Batch::select(&codes, &codes, rows).with_input_dropout(self.input_dropout, rng)
+            })?;
+            encoder.push(pair.layers()[0].clone());
+        }
+        encoder.try_into()
+    }
+}
+
+impl<F: Float, D: Data<Elem = F>, T> Fit<ArrayBase<D, Ix2>, T, Error> for Autoencoder {
+    type Object = FittedAutoencoder;
+
+    fn fit(&self, data: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<FittedAutoencoder> {
+        let train = |features| self.encoder(&features, &Run::default());
+        Encoded::fit(data, Scaling::StandardiseUnlessSparse, train).map(Fitted)
+    }
 }
 
 #[typetag::serde(name = "autoencoder")]
@@ -59,33 +115,6 @@ impl TransformLearner for Autoencoder {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Transform>> {
-        self.check_settings()?;
-        data.features().check_for_fit()?;
-        let mut codes = Cow::Borrowed(data.features());
-        let mut encoder = Vec::new();
-        for (depth, &width) in self.layers.iter().enumerate() {
-            let run = run.part(depth);
-            let task = format!("autoencoder layer {}", depth + 1);
-            let pair = Network::random(
-                &[codes.width(), width, codes.width()],
-                self.activation,
-                &mut run.rng(),
-            );
-            let training = Training::new(
-                &task,
-                Loss::Squared,
-                codes.len(),
-                self.epochs,
-                self.batch,
-                self.learning_rate,
-            );
-            let pair = training.run(&pair, &run, |rows, rng| {
-                Batch::select(&codes, &codes, rows).with_input_dropout(self.input_dropout, rng)
-            })?;
-            let layer = pair.layers()[0].clone();
-            codes = Cow::Owned(Network::try_from(vec![layer.clone()])?.forward(&codes)?);
-            encoder.push(layer);
-        }
-        Ok(Box::new(Network::try_from(encoder)?))
+        Ok(Box::new(self.encoder(data.features(), run)?))
     }
 }

@@ -1,34 +1,55 @@
-//! Class-independent linear discriminant analysis.
+//! Linear discriminant analysis (Fisher, 1936; Rao, 1948).
+//!
+//! With the scatter between classes `B = Σ nₖ (μₖ - μ)(μₖ - μ)ᵀ` and that within them
+//! `W = Σ (x - μₖ)(x - μₖ)ᵀ`, the axes `v` solve `B v = λ W v`, largest `λ` first.
 
+use linfa::dataset::AsSingleTargets;
+use linfa::traits::Fit;
+use linfa::{DatasetBase, Float, Label};
+use ndarray::{ArrayBase, Data, Ix2};
 use serde::{Deserialize, Serialize};
-use wifix_core::linalg::{Mat, Scatter, eigen, product, solve, transposed_product};
+use wifix_core::arrays::{Encoded, Scaling, classes};
 use wifix_core::{Dataset, Error, Form, Result, Run, Shape, Transform, TransformLearner, Zones};
+use wifix_math::linalg::{Mat, Scatter, eigen, product, solve, transposed_product};
 
-use crate::Projection;
+use crate::{Fitted, FittedLda, Projection};
 
-/// Always added to the scatter's diagonal, as a share of its mean, so that it is never singular.
+/// Always added to the scatter's diagonal, as a share of each entry, so that it is never singular.
 const LEAST_RIDGE: f64 = 1e-9;
+/// The eigenproblem has a row for each class.
+const MAX_CLASSES: usize = 6144;
 
 /// One projection for all classes, onto the axes that separate them best.
 ///
-/// The classes are the data's own or, where points have coordinates, zones of nearby points.
-/// Within a class, the output has unit variance.
+/// Within a class, the output has unit variance. There is at most one axis fewer than classes.
+///
+/// ```
+/// use linfa::prelude::*;
+/// use ndarray::array;
+///
+/// let records = array![[0.0, 1.0], [0.2, 3.0], [4.0, 1.2], [4.1, 2.9]];
+/// let data = Dataset::new(records, array!["lime", "lime", "plum", "plum"]);
+/// let reduced = wifix_reduce::Lda::default().fit(&data)?.transform(data);
+/// assert_eq!(reduced.records.dim(), (4, 1));
+/// # Ok::<(), wifix_reduce::Error>(())
+/// ```
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Lda {
-    /// The least number of axes to keep, if the classes give that many.
+    /// How many axes to keep, if the classes give that many.
     pub components: usize,
-    /// More are kept until they explain this share of the variance between classes.
+    /// Above 0, more are kept until they explain this share of the variance between classes.
     pub variance: f64,
-    /// About how many zones to divide a site into.
-    pub zones: usize,
+    /// Where the targets are positions, nearby ones are grouped into about this many classes.
+    #[serde(alias = "zones")]
+    pub groups: usize,
     /// Adds this share of its mean diagonal to the scatter within classes, against overfitting.
     pub shrinkage: f64,
 }
 
 impl Default for Lda {
     fn default() -> Self {
-        Self { components: 5, variance: 0.9, zones: 10, shrinkage: 0.0 }
+        Self { components: 32, variance: 0.0, groups: 10, shrinkage: 0.0 }
     }
 }
 
@@ -37,19 +58,25 @@ impl Lda {
     pub fn project(&self, data: &Dataset) -> Result<Projection> {
         self.check_settings()?;
         data.check_for_fit()?;
-        let zoned = Zones::of(data, self.zones).relabel(data)?;
+        let groups = Zones::of(data, self.groups).members;
+        if groups.len() > MAX_CLASSES {
+            let count = groups.len();
+            return Err(Error::Data(format!("LDA takes up to {MAX_CLASSES} classes, not {count}")));
+        }
         let Scatter { mean, matrix: mut within } = Scatter::of(data.features())?;
         let width = mean.len();
 
-        let between = between_classes(&zoned, &mean);
-        let spread = |matrix: &Mat<f64>| {
-            (0..width).map(|column| matrix[(column, column)]).sum::<f64>() / width as f64
+        let between = between_classes(data, &groups, &mean);
+        let rows = data.len() as f64;
+        // Each column has its own ridge, or one in small units would be drowned by the others'.
+        let ridge = |column: usize| {
+            let size = within[(column, column)] + LEAST_RIDGE.sqrt() * rows * mean[column].powi(2);
+            if size > 0.0 { LEAST_RIDGE * size } else { 1.0 }
         };
-        let total_spread = spread(&within);
+        let ridges = Vec::from_iter((0..width).map(ridge));
         within -= product(&between, &between.transpose().to_owned());
-        let ridge =
-            self.shrinkage * spread(&within) + LEAST_RIDGE * total_spread + f64::MIN_POSITIVE;
-        (0..width).for_each(|column| within[(column, column)] += ridge);
+        let shrinkage = self.shrinkage * within.diagonal().column_vector().sum() / width as f64;
+        (0..width).for_each(|column| within[(column, column)] += ridges[column] + shrinkage);
 
         // With `between` as B and `within` as W, the axes solve B B' v = k W v. They are W^-1 B u
         // for the eigenvectors u of B' W^-1 B, which has only a row for each class.
@@ -68,19 +95,18 @@ impl Lda {
             .unwrap_or(ratios.len());
 
         let axes = product(&whitened, &mixes);
-        let rows = data.len() as f64;
         let axis = |number: usize| {
             axes.col_as_slice(number)
                 .iter()
                 .map(|weight| weight * (rows / separations[number]).sqrt())
                 .collect()
         };
-        Ok(Projection::new((0..kept).map(axis).collect(), &mean, ratios[..kept].to_vec()))
+        Projection::new((0..kept).map(axis).collect(), &mean, ratios[..kept].to_vec())
     }
 
     fn check_settings(&self) -> Result<()> {
         Error::require(self.components > 0, "lda", "needs `components` of at least 1")?;
-        Error::require((2..=2000).contains(&self.zones), "lda", "needs from 2 to 2,000 `zones`")?;
+        Error::require((2..=2000).contains(&self.groups), "lda", "needs from 2 to 2,000 `groups`")?;
         let are_shares =
             [self.variance, self.shrinkage].iter().all(|share| (0.0..=1.0).contains(share));
         Error::require(are_shares, "lda", "needs a `variance` and a `shrinkage` from 0 to 1")
@@ -88,18 +114,33 @@ impl Lda {
 }
 
 /// A column for each class: its mean less the overall mean, times the root of its size.
-fn between_classes(data: &Dataset, mean: &[f64]) -> Mat<f64> {
-    let mut sums = Mat::<f64>::zeros(mean.len(), data.points().len());
-    let mut sizes = vec![0.0_f64; data.points().len()];
-    for (row, &class) in data.features().rows().zip(data.targets()) {
-        sizes[class as usize] += 1.0;
-        row.iter().for_each(|(column, value)| {
-            sums[(column as usize, class as usize)] += f64::from(value)
-        });
+fn between_classes(data: &Dataset, groups: &[Vec<u32>], mean: &[f64]) -> Mat<f64> {
+    let mut class_of = vec![0; data.points().len()];
+    for (class, members) in groups.iter().enumerate() {
+        members.iter().for_each(|&point| class_of[point as usize] = class);
+    }
+    let mut sums = Mat::<f64>::zeros(mean.len(), groups.len());
+    let mut sizes = vec![0.0_f64; groups.len()];
+    for (row, &point) in data.features().rows().zip(data.targets()) {
+        sizes[class_of[point as usize]] += 1.0;
+        let sums = sums.col_as_slice_mut(class_of[point as usize]);
+        row.iter().for_each(|(column, value)| sums[column as usize] += f64::from(value));
     }
     Mat::from_fn(mean.len(), sizes.len(), |column, class| {
         (sums[(column, class)] / sizes[class] - mean[column]) * sizes[class].sqrt()
     })
+}
+
+impl<F: Float, D: Data<Elem = F>, L: Label, T: AsSingleTargets<Elem = L>>
+    Fit<ArrayBase<D, Ix2>, T, Error> for Lda
+{
+    type Object = FittedLda;
+
+    fn fit(&self, data: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<FittedLda> {
+        let (_, classes) = classes(data.targets.as_targets());
+        let project = |features| self.project(&Dataset::with_classes(features, classes)?);
+        Encoded::fit(data, Scaling::Recentre, project).map(Fitted)
+    }
 }
 
 #[typetag::serde(name = "lda")]

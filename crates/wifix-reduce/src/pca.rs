@@ -1,14 +1,20 @@
 //! Principal component analysis, on linfa-reduction.
+//!
+//! The axes are the leading eigenvectors of the scatter `S = Σ (x - μ)(x - μ)ᵀ` (Pearson, 1901).
+//! linfa-reduction finds them. Its iteration multiplies by every row at each step, so it is given
+//! a few rows with the same scatter. On wide data those are first narrowed to the leading subspace
+//! (Halko, Martinsson and Tropp, 2011). `docs/performance.md` has the times with and without.
 
-use linfa::DatasetBase;
 use linfa::traits::Fit;
-use ndarray::Array2;
+use linfa::{DatasetBase, Float};
+use ndarray::{Array2, ArrayBase, Data, Ix2};
 use serde::{Deserialize, Serialize};
-use wifix_core::linalg::{Mat, Scatter, cholesky, orthonormal, product, transposed_product};
-use wifix_core::stats::bell;
+use wifix_core::arrays::{Encoded, Scaling};
 use wifix_core::{Dataset, Error, Features, Form, Result, Run, Shape, Transform, TransformLearner};
+use wifix_math::linalg::{Mat, Scatter, cholesky, orthonormal, product, transposed_product};
+use wifix_math::stats::bell;
 
-use crate::Projection;
+use crate::{Fitted, FittedPca, Projection};
 
 /// The share of the data's summed squares that rounding cannot reach.
 const ROUNDING: f64 = 1e-12;
@@ -16,7 +22,17 @@ const ROUNDING: f64 = 1e-12;
 const SPARE_AXES: usize = 8;
 const ITERATIONS: usize = 6;
 
-/// Projects onto the axes of greatest variance.
+/// Projects onto the axes of greatest variance. Columns are centred, and not scaled.
+///
+/// ```
+/// use linfa::prelude::*;
+/// use ndarray::array;
+///
+/// let records = array![[0.0, 0.0], [3.0, 4.0], [6.0, 8.0]];
+/// let pca = wifix_reduce::Pca { components: 1 }.fit(&DatasetBase::from(records.view()))?;
+/// assert_eq!(pca.transform(&records).mapv(f64::round), array![[-5.0], [0.0], [5.0]]);
+/// # Ok::<(), wifix_reduce::Error>(())
+/// ```
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Pca {
@@ -35,26 +51,29 @@ impl Pca {
     pub fn project(&self, features: &Features) -> Result<Projection> {
         self.check_settings()?;
         let Scatter { mean, matrix } = Scatter::of(features)?;
-        let squares: f64 = features.values().iter().map(|&value| f64::from(value).powi(2)).sum();
-        let (total, rounding) = (matrix.diagonal().column_vector().sum(), ROUNDING * squares);
+        let total = matrix.diagonal().column_vector().sum();
+        let offset = features.len() as f64 * mean.iter().map(|mean| mean * mean).sum::<f64>();
+        let rounding = ROUNDING * (total + offset);
         if total <= rounding {
             return Err(Error::Data("PCA needs rows that differ".into()));
         }
         let components = self.components.min(features.width()).min(features.len() - 1);
         let basis = leading_space(&matrix, 2 * components + SPARE_AXES);
         let narrowed = transposed_product(&basis, &product(&matrix, &basis));
+        // linfa's tolerance is absolute, so the rows are scaled to a total scatter of 1.
+        let rows = stand_in(narrowed, rounding)? / total.sqrt();
         let pca = linfa_reduction::Pca::params(components)
-            .fit(&DatasetBase::from(stand_in(narrowed, rounding)?))
+            .fit(&DatasetBase::from(rows))
             .map_err(Error::training)?;
         // linfa's own ratios are shares of the kept axes, and always sum to 1.
-        let ratios = pca.singular_values().iter().map(|value| value * value / total).collect();
+        let ratios = pca.singular_values().iter().map(|value| value * value).collect();
         let found = pca.components();
         let axes = product(
             &basis,
             &Mat::from_fn(found.ncols(), found.nrows(), |row, axis| found[(axis, row)]),
         );
         let axes = axes.col_iter().map(|axis| axis.iter().copied().collect()).collect();
-        Ok(Projection::new(axes, &mean, ratios))
+        Projection::new(axes, &mean, ratios)
     }
 
     fn check_settings(&self) -> Result<()> {
@@ -87,6 +106,14 @@ fn stand_in(mut scatter: Mat<f64>, ridge: f64) -> Result<Array2<f64>> {
         false => sums[column] / root,
     };
     Ok(Array2::from_shape_fn((width + 1, width), cell))
+}
+
+impl<F: Float, D: Data<Elem = F>, T> Fit<ArrayBase<D, Ix2>, T, Error> for Pca {
+    type Object = FittedPca;
+
+    fn fit(&self, data: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<FittedPca> {
+        Encoded::fit(data, Scaling::Recentre, |features| self.project(&features)).map(Fitted)
+    }
 }
 
 #[typetag::serde(name = "pca")]

@@ -34,7 +34,7 @@ impl Learner for Cascade {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
-        data.check_for_fit()?;
+        self.check_for(data)?;
         if !data.points().has_coordinates() {
             return self.zone.fit(data, &run.part(0));
         }
@@ -83,7 +83,7 @@ impl Cascaded {
         };
         Ok(Answer {
             position: Some(xy),
-            ..Answer::from_weights(zone.beliefs.iter().filter_map(nearest))
+            ..Answer::from_weights(zone.probabilities.iter().filter_map(nearest))
         })
     }
 }

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use wifix_core::{
-    Answer, Branch, Dataset, Error, Features, Learner, Metric, Model, NeighbourIndex, Region,
-    Result, Run, Segmenter, Shape, Size, Transform, TransformLearner,
+    Answer, Branch, Dataset, Error, Features, Learner, Metric, Model, Region, Result, Run,
+    Segmenter, Shape, Size, Transform, TransformLearner,
 };
+use wifix_math::NeighbourIndex;
 
 /// Trains one branch on the core rows and another on the edge rows, and drops the noise.
 ///
@@ -32,7 +33,7 @@ impl Learner for CoreEdge {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
-        data.check_for_fit()?;
+        self.check_for(data)?;
         let scaler = self.scaler.fit(data, &run.part(0))?;
         let scaled = scaler.apply(data.features())?;
         let regions = self.segmenter.segment(&scaled, &run.part(1))?;
@@ -62,7 +63,7 @@ impl Learner for CoreEdge {
 struct Routed {
     scaler: Box<dyn Transform>,
     /// The core rows, and then the edge rows.
-    index: NeighbourIndex,
+    index: NeighbourIndex<Features>,
     core_rows: usize,
     core: Box<dyn Model>,
     edge: Box<dyn Model>,

@@ -1,22 +1,38 @@
 //! One answer from several models that err differently.
+//!
+//! The probabilities are a weighted mean of the branches'. The position is the geometric median of
+//! theirs, in which a branch has the weight `w · (1 + spread / mean spread) ^ -power`. Its spread
+//! is the expected distance from its position, under its own probabilities.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wifix_core::{
     Answer, Branch, CrossFit, Dataset, Error, Features, Learner, Model, Points, Result, Run, Shape,
-    Size, Trial, Xy, distance, geometric_median,
+    Size, Trial, Xy, distance,
 };
+use wifix_math::plane::geometric_median;
+use wifix_math::stats::mean_and_variance;
 
-/// How steeply a branch's say in the position falls as its beliefs spread out.
-const SPREAD_POWER: f32 = 2.5;
-/// Positions within this many times the mean spread are averaged. One further off only pulls.
-const AGREED_SPREADS: f32 = 2.0;
+/// How positions are combined. A model stores these.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+struct Constants {
+    /// How steeply a branch's weight in the position falls with its spread.
+    spread_power: f32,
+    /// Positions within this many times the mean spread are averaged. One further off only pulls.
+    agreed_spreads: f32,
+    /// An answer with fewer points than this has no spread of its own, and gets the others' mean.
+    /// A regressor names just the point that is nearest to its position, however unsure it is.
+    least_points: usize,
+}
+
+const CONSTANTS: Constants = Constants { spread_power: 2.5, agreed_spreads: 2.0, least_points: 2 };
+
 /// Tuning multiplies a weight by one of these.
 const FACTORS: [f32; 7] = [1.0, 0.6, 1.6, 0.35, 2.8, 0.2, 5.0];
 /// A weight moves by a factor of e only if that takes this share off the error.
-const RELUCTANCE: f32 = 0.005;
+const REGULARISATION: f32 = 0.005;
 
-/// Averages the beliefs of its branches, and their positions by how sure each is of the row.
+/// Averages the probabilities of its branches, and their positions by how sure each is of the row.
 ///
 /// A branch that is far from the rest, as when an access point has moved, does not drag them along.
 #[derive(Debug, Serialize, Deserialize)]
@@ -61,29 +77,41 @@ impl Learner for Fuse {
         Ok(self.cross_fit(data, &[], run)?.model)
     }
 
+    fn is_tuned_on_trials(&self) -> bool {
+        self.tune || self.branches.iter().any(Branch::is_tuned_on_trials)
+    }
+
     fn cross_fit(&self, data: &Dataset, trials: &[Trial], run: &Run) -> Result<CrossFit> {
-        data.check_for_fit()?;
+        self.check_for(data)?;
         let fit =
             |(number, branch): (usize, &Branch)| branch.cross_fit(data, trials, &run.part(number));
         let fits: Vec<CrossFit> =
             self.branches.par_iter().enumerate().map(fit).collect::<Result<_>>()?;
-        let panels_of =
-            |trial: usize| Panel::each(fits.iter().map(|fit| &fit.answers[trial]), data.points());
-        let panels: Vec<Vec<Panel<'_>>> =
-            (0..trials.len()).map(panels_of).collect::<Result<_>>()?;
+        let rows_of = |trial: usize| {
+            RowEstimates::each(fits.iter().map(|fit| &fit.answers[trial]), data.points(), CONSTANTS)
+        };
+        let rows: Vec<Vec<RowEstimates<'_>>> =
+            (0..trials.len()).map(rows_of).collect::<Result<_>>()?;
 
         let given = |branch: usize| self.weights.get(branch).copied().unwrap_or(1.0);
         let mut weights = Vec::from_iter(
-            (0..fits.len()).map(given).map(|weight| Weight { beliefs: weight, position: weight }),
+            (0..fits.len())
+                .map(given)
+                .map(|weight| Weight { probabilities: weight, position: weight }),
         );
         if self.tune {
             let truths = trials.iter().flat_map(|trial| trial.test.targets());
             let truths = truths.map(|&point| data.points()[point as usize].xy);
-            tune(&mut weights, &Vec::from_iter(panels.iter().flatten().zip(truths)));
+            tune(&mut weights, &Vec::from_iter(rows.iter().flatten().zip(truths)));
         }
-        let answers = panels.iter().map(|panels| Panel::answers(panels, &weights)).collect();
+        let answers = rows.iter().map(|rows| RowEstimates::answers(rows, &weights)).collect();
         let models = fits.into_iter().map(|fit| fit.model).collect();
-        let model = Box::new(Fused { models, weights, points: Points::clone(data.points()) });
+        let model = Box::new(Fused {
+            models,
+            weights,
+            points: Points::clone(data.points()),
+            constants: CONSTANTS,
+        });
         Ok(CrossFit { model, answers })
     }
 }
@@ -91,19 +119,19 @@ impl Learner for Fuse {
 /// How much one branch counts.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Weight {
-    beliefs: f32,
+    probabilities: f32,
     position: f32,
 }
 
 /// Scales the say in the position of each branch after the first, for the least held-out error.
-fn tune(weights: &mut [Weight], held_out: &[(&Panel<'_>, Xy)]) {
+fn tune(weights: &mut [Weight], held_out: &[(&RowEstimates<'_>, Xy)]) {
     for branch in 1..weights.len() {
         let given = weights[branch].position;
         let tried = FACTORS.map(|factor| {
             weights[branch].position = given * factor;
             let errors =
-                held_out.iter().map(|(panel, truth)| distance(panel.position(weights), *truth));
-            (errors.sum::<f32>() * (1.0 + RELUCTANCE * factor.ln().powi(2)), factor)
+                held_out.iter().map(|(row, truth)| distance(row.position(weights), *truth));
+            (errors.sum::<f32>() * (1.0 + REGULARISATION * factor.ln().powi(2)), factor)
         });
         let best = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
         weights[branch].position = given * best.map_or(1.0, |best| best.1);
@@ -111,60 +139,67 @@ fn tune(weights: &mut [Weight], held_out: &[(&Panel<'_>, Xy)]) {
 }
 
 /// What one branch says about one row.
-struct Opinion<'a> {
-    beliefs: &'a [(u32, f32)],
+struct Estimate<'a> {
+    probabilities: &'a [(u32, f32)],
     xy: Xy,
-    /// Larger for a branch whose beliefs are closer together than the others' are.
-    sureness: f32,
+    /// Larger for a branch whose probabilities are closer together than the others' are.
+    precision: f32,
 }
 
 /// What every branch says about one row.
-struct Panel<'a> {
-    opinions: Vec<Opinion<'a>>,
+struct RowEstimates<'a> {
+    estimates: Vec<Estimate<'a>>,
     /// The distance within which two of them agree.
     tolerance: f32,
 }
 
-impl<'a> Panel<'a> {
-    /// A panel for each row, from each branch's answers.
+impl<'a> RowEstimates<'a> {
+    /// One for each row, from each branch's answers.
     fn each(
         branches: impl Iterator<Item = &'a Vec<Answer>> + Clone,
         points: &Points,
+        constants: Constants,
     ) -> Result<Vec<Self>> {
-        let panel = |row: usize| {
+        let of_row = |row: usize| {
             let answers = branches.clone().map(|answers| &answers[row]);
             let decisions: Vec<_> =
                 answers.clone().map(|answer| answer.decide(points)).collect::<Result<_>>()?;
-            let spreads: f32 = decisions.iter().map(|decision| decision.spread).sum();
-            let usual = spreads / decisions.len() as f32 + 1e-3;
-            let opinions = answers.zip(decisions).map(|(answer, decision)| Opinion {
-                beliefs: &answer.beliefs,
-                xy: decision.xy,
-                sureness: (1.0 + decision.spread / usual).powf(-SPREAD_POWER),
+            let spreads = answers.clone().zip(&decisions).map(|(answer, decision)| {
+                (answer.probabilities.len() >= constants.least_points).then_some(decision.spread)
             });
-            Ok(Self { opinions: opinions.collect(), tolerance: AGREED_SPREADS * usual })
+            let mean = mean_and_variance(spreads.clone().flatten()).0 as f32 + 1e-3;
+            let estimates =
+                answers.zip(&decisions).zip(spreads).map(|((answer, decision), spread)| Estimate {
+                    probabilities: &answer.probabilities,
+                    xy: decision.xy,
+                    precision: (1.0 + spread.unwrap_or(mean) / mean).powf(-constants.spread_power),
+                });
+            Ok(Self { estimates: estimates.collect(), tolerance: constants.agreed_spreads * mean })
         };
-        (0..branches.clone().map(Vec::len).min().unwrap_or(0)).map(panel).collect()
+        (0..branches.clone().map(Vec::len).min().unwrap_or(0)).map(of_row).collect()
     }
 
     fn position(&self, weights: &[Weight]) -> Xy {
-        let say = |(opinion, weight): (&Opinion<'_>, &Weight)| {
-            (opinion.xy, weight.position * opinion.sureness)
+        let weighted = |(estimate, weight): (&Estimate<'_>, &Weight)| {
+            (estimate.xy, weight.position * estimate.precision)
         };
-        let says = Vec::from_iter(self.opinions.iter().zip(weights).map(say));
-        geometric_median(&says, self.tolerance)
+        let spots = Vec::from_iter(self.estimates.iter().zip(weights).map(weighted));
+        geometric_median(&spots, self.tolerance)
     }
 
-    fn answers(panels: &[Self], weights: &[Weight]) -> Vec<Answer> {
-        let answer = |panel: &Self| Answer {
-            position: Some(panel.position(weights)),
-            ..Answer::from_weights(panel.opinions.iter().zip(weights).flat_map(
-                |(opinion, weight)| {
-                    opinion.beliefs.iter().map(|&(point, chance)| (point, chance * weight.beliefs))
+    fn answers(rows: &[Self], weights: &[Weight]) -> Vec<Answer> {
+        let answer = |row: &Self| Answer {
+            position: Some(row.position(weights)),
+            ..Answer::from_weights(row.estimates.iter().zip(weights).flat_map(
+                |(estimate, weight)| {
+                    estimate
+                        .probabilities
+                        .iter()
+                        .map(|&(point, chance)| (point, chance * weight.probabilities))
                 },
             ))
         };
-        panels.iter().map(answer).collect()
+        rows.iter().map(answer).collect()
     }
 }
 
@@ -173,6 +208,7 @@ struct Fused {
     models: Vec<Box<dyn Model>>,
     weights: Vec<Weight>,
     points: Points,
+    constants: Constants,
 }
 
 #[typetag::serde(name = "fuse")]
@@ -180,7 +216,10 @@ impl Model for Fused {
     fn predict(&self, features: &Features) -> Result<Vec<Answer>> {
         let answers = self.models.iter().map(|model| model.predict(features));
         let answers: Vec<_> = answers.collect::<Result<_>>()?;
-        Ok(Panel::answers(&Panel::each(answers.iter(), &self.points)?, &self.weights))
+        Ok(RowEstimates::answers(
+            &RowEstimates::each(answers.iter(), &self.points, self.constants)?,
+            &self.weights,
+        ))
     }
 
     fn validate(&self, size: Size) -> Result<()> {
@@ -189,7 +228,7 @@ impl Model for Fused {
             && self
                 .weights
                 .iter()
-                .flat_map(|weight| [weight.beliefs, weight.position])
+                .flat_map(|weight| [weight.probabilities, weight.position])
                 .all(|weight| weight.is_normal() && weight > 0.0);
         Error::intact(are_weighted && !self.models.is_empty(), "fusion weights")?;
         self.models.iter().try_for_each(|model| model.validate(size))

@@ -8,9 +8,11 @@ pub enum Error {
     #[error(transparent)]
     Stage(#[from] wifix_core::Error),
     /// Fixes could not be scored.
+    #[cfg(feature = "eval")]
     #[error(transparent)]
     Evaluation(#[from] wifix_eval::Error),
     /// Scans could not be read.
+    #[cfg(feature = "ingest")]
     #[error(transparent)]
     Ingest(#[from] wifix_ingest::Error),
     /// The text is not a pipeline.

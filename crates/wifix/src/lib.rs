@@ -14,13 +14,20 @@
 //! assert!(fixes.iter().all(|fix| fix.best_guess.is_some()));
 //! # Ok::<(), wifix::Error>(())
 //! ```
+//!
+//! With `default-features = false` it has no polars and no candle, and still loads any model of the
+//! built-in stages and locates. The features are `ingest` for reading files, `networks` for training
+//! networks, and `eval` for metrics and reports.
 
 mod error;
 pub mod live;
 mod locator;
+#[cfg(feature = "eval")]
 mod measure;
 mod model_file;
 mod pipeline;
+#[cfg(feature = "ingest")]
+mod reading;
 mod replace;
 
 pub use error::{Error, Result};
@@ -30,8 +37,11 @@ pub use replace::{check_replaceable, write_whole};
 /// The error that stages return. [`Error`] wraps it.
 pub use wifix_core::Error as StageError;
 pub use wifix_core::*;
+#[cfg(feature = "eval")]
+pub use wifix_eval as eval;
+#[cfg(feature = "ingest")]
+pub use wifix_ingest as ingest;
 pub use {
-    wifix_eval as eval, wifix_ingest as ingest, wifix_models as models, wifix_nn as nn,
-    wifix_preprocess as preprocess, wifix_reduce as reduce, wifix_routing as routing,
-    wifix_sim as sim,
+    wifix_models as models, wifix_nn as nn, wifix_preprocess as preprocess, wifix_radio as radio,
+    wifix_reduce as reduce, wifix_routing as routing, wifix_sim as sim,
 };

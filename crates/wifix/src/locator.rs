@@ -3,8 +3,6 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wifix_core::{Answer, Features, Fix, Model, Scan, Site, Survey};
-use wifix_ingest::polars::frame::DataFrame;
-use wifix_ingest::{ReadOptions, fixes_to_frame, read_frame};
 use wifix_live::Baseline;
 
 use crate::{Result, StageError};
@@ -22,8 +20,8 @@ pub(crate) struct Contents {
     site: Site,
     model: Box<dyn Model>,
     baseline: Baseline,
-    unheard: Option<f32>,
-    numbered_columns: Option<usize>,
+    pub(crate) unheard: Option<f32>,
+    pub(crate) numbered_columns: Option<usize>,
 }
 
 impl Contents {
@@ -54,17 +52,6 @@ impl Locator {
         Self(Contents { numbered_columns, ..self.0 })
     }
 
-    /// Adds what the model knows to the options for reading scans, for files too small to tell.
-    pub fn read_options(&self, options: ReadOptions) -> ReadOptions {
-        let known_access_points = self.site().access_points().to_vec();
-        ReadOptions {
-            survey_unheard: self.0.unheard,
-            survey_columns: self.0.numbered_columns,
-            known_access_points,
-            ..options
-        }
-    }
-
     /// The TOML of the pipeline that was trained.
     pub fn pipeline_text(&self) -> &str {
         &self.0.pipeline
@@ -90,12 +77,6 @@ impl Locator {
         let mut scans = Survey::default();
         scans.push(scan);
         Ok(self.locate(&scans)?.pop().unwrap_or(Fix::NO_SIGNAL))
-    }
-
-    /// The fixes of the scans in a polars `DataFrame`, with the columns of `wifix locate`.
-    pub fn locate_frame(&self, scans: &DataFrame) -> Result<DataFrame> {
-        let scans = read_frame(scans, &self.read_options(ReadOptions::default()))?.survey;
-        Ok(fixes_to_frame(&self.locate(&scans)?, false)?)
     }
 
     /// Locates scans while some access points are down, so that their silence is no evidence.

@@ -3,6 +3,8 @@
 //! The header is the magic, the format version, and the length and CRC-32 of the contents, with
 //! numbers in little-endian order.
 
+mod v1;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -17,7 +19,7 @@ const MAX_BYTES: u64 = 2 << 30;
 
 impl Locator {
     /// The version of the model files that this release writes, and the newest that it reads.
-    pub const FORMAT_VERSION: u32 = 1;
+    pub const FORMAT_VERSION: u32 = 2;
 
     /// Whether a file starts as a model does.
     pub fn is_model_file(path: impl AsRef<Path>) -> bool {
@@ -68,7 +70,7 @@ fn check_length(length: u64) -> Result<u64> {
 }
 
 fn read(mut source: impl Read) -> Result<Locator> {
-    let (length, sum) = read_header(&mut source)?;
+    let (version, length, sum) = read_header(&mut source)?;
     // A damaged length must not reserve gigabytes.
     let mut bytes = Vec::with_capacity(length.min(64 << 20) as usize + 1);
     let found = source.take(length + 1).read_to_end(&mut bytes)? as u64;
@@ -78,13 +80,16 @@ fn read(mut source: impl Read) -> Result<Locator> {
     if found > length || crc32fast::hash(&bytes) != sum {
         return refuse("the model is damaged or was altered: its checksum does not match");
     }
+    if version == 1 {
+        bytes = v1::migrate(&bytes)?;
+    }
     let contents: Contents = store::from_bytes(&bytes)?;
     contents.validate()?;
     Ok(Locator(contents))
 }
 
-/// The length and the checksum of the contents.
-fn read_header(source: impl Read) -> Result<(u64, u32)> {
+/// The format version, and the length and the checksum of the contents.
+fn read_header(source: impl Read) -> Result<(u64, u64, u32)> {
     let mut header = Vec::new();
     source.take(HEADER_BYTES).read_to_end(&mut header)?;
     if header.is_empty() {
@@ -107,5 +112,5 @@ fn read_header(source: impl Read) -> Result<(u64, u32)> {
     if version == 0 {
         return refuse("the model is damaged: there is no format version 0");
     }
-    Ok((check_length(number(&header[12..20]))?, number(&header[20..]) as u32))
+    Ok((version, check_length(number(&header[12..20]))?, number(&header[20..]) as u32))
 }

@@ -134,6 +134,8 @@ fn parse(text: &str) -> Result<Box<dyn Learner>, String> {
         let before = &text[..steps.last().unwrap_or(0)];
         let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
         let cause = error.inner().message().lines().next().unwrap_or_default();
-        format!("line {}, column {column}: {cause}", before.matches('\n').count() + 1)
+        let may_need_networks = cause.starts_with("unknown variant") && !cfg!(feature = "networks");
+        let hint = if may_need_networks { "; a network needs the `networks` feature" } else { "" };
+        format!("line {}, column {column}: {cause}{hint}", before.matches('\n').count() + 1)
     })
 }

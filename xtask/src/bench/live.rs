@@ -42,5 +42,5 @@ fn percent(part: usize, whole: usize) -> String {
 }
 
 fn mean_error(truth: &[wifix::Labels], fixes: &[wifix::Fix]) -> Result<f64> {
-    Ok(wifix::stats::mean_and_variance(wifix::eval::Evaluation::new(truth, fixes)?.errors()).0)
+    Ok(wifix_math::stats::mean_and_variance(wifix::eval::Evaluation::new(truth, fixes)?.errors()).0)
 }

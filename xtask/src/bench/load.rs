@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use wifix::eval::Table;
-use wifix::stats::quantile;
 use wifix::{Pipeline, Run};
+use wifix_math::stats::quantile;
 
 use super::speed::{commands::Wifix, process};
 use crate::surveys;

@@ -4,6 +4,7 @@ pub(super) mod commands;
 mod peers;
 pub(super) mod process;
 pub mod stages;
+mod tables;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -47,12 +48,16 @@ const JOBS: [[&str; 3]; 19] = [
 /// What to time.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Public sites, and `campus` for the simulated one.
-    #[arg(default_values = ["cetc331", "uji", "walks", CAMPUS])]
+    /// Public sites, `campus` for the simulated one, and `small-table` and `large-table` for dense
+    /// data that is not Wi-Fi.
+    #[arg(default_values = ["cetc331", "uji", "walks", CAMPUS, tables::NAMES[0], tables::NAMES[1]])]
     inputs: Vec<String>,
     /// Time ours only.
     #[arg(long)]
     no_peers: bool,
+    /// On the tables, time only the jobs whose name has this in it, such as `forest`.
+    #[arg(long, default_value = "")]
+    only: String,
     /// Time our library jobs on this folder and print JSON, as a process of their own.
     #[arg(long, hide = true)]
     worker: Option<PathBuf>,
@@ -64,13 +69,14 @@ pub fn run(args: &Args) -> Result<()> {
         println!("{}", serde_json::to_string(&library_figures(folder)?)?);
         return Ok(());
     }
-    let wifix = commands::Wifix::build()?;
     for input in &args.inputs {
         let folder = tempfile::tempdir()?;
         let table = if input == CAMPUS {
-            wifix.scaling(folder.path())?
+            commands::Wifix::build()?.scaling(folder.path())?
+        } else if tables::NAMES.contains(&input.as_str()) {
+            tables::side_by_side(input, folder.path(), args)?
         } else {
-            side_by_side(input, &wifix, folder.path(), args)?
+            side_by_side(input, &commands::Wifix::build()?, folder.path(), args)?
         };
         println!(
             "### {input}, on {} threads\n\n{}",

@@ -6,8 +6,8 @@ use std::time::Instant;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wifix::eval::{Evaluation, Table};
-use wifix::stats::{mean_and_variance, quantile};
 use wifix::{Locator, Survey};
+use wifix_math::stats::{mean_and_variance, quantile};
 
 use super::lab::sample;
 

@@ -1,10 +1,11 @@
 //! What each surveyed point usually hears, and which point each scan sounds most like.
 
-use wifix_core::stats::quantile;
 use wifix_core::{
-    Dataset, Features, Fix, Labels, Location, Metric, Neighbour, NeighbourIndex, Result, Site,
-    Source, Status, Survey, distance,
+    Dataset, Features, Fix, Labels, Location, Metric, Result, Site, Source, Status, Survey,
+    distance,
 };
+use wifix_math::stats::quantile;
+use wifix_math::{Neighbour, NeighbourIndex};
 
 use crate::Evaluation;
 
@@ -20,7 +21,7 @@ pub(super) struct Fingerprints {
     /// The rows, weighted so that strong readings count most.
     pub weighted: Features,
     /// The points, weighted in the same way.
-    pub index: NeighbourIndex,
+    pub index: NeighbourIndex<Features>,
     /// The point that each row is most like. With coordinates, its own does not count.
     pub look_alikes: Vec<Neighbour>,
 }

@@ -1,7 +1,8 @@
 //! Scans that sound like somewhere else.
 
-use wifix_core::stats::quantile;
-use wifix_core::{Neighbour, distance};
+use wifix_core::distance;
+use wifix_math::Neighbour;
+use wifix_math::stats::quantile;
 
 use super::{Fault, FaultKind, Fingerprints};
 use crate::names::{describe, grouped};

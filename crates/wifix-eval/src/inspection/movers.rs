@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use wifix_core::stats::quantile;
 use wifix_core::{Dataset, Row, Xy, distance};
+use wifix_math::stats::quantile;
 
 use super::fingerprints::usual_readings;
 use super::{Fault, FaultKind, Fingerprints};

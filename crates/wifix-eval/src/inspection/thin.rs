@@ -1,6 +1,6 @@
 //! Places with too few scans, or too few access points.
 
-use wifix_core::stats::quantile;
+use wifix_math::stats::quantile;
 
 use super::{Fault, FaultKind, Fingerprints};
 use crate::names::{Area, describe, grouped};

@@ -7,7 +7,7 @@ use polars::prelude::{
     ChunkedArray, Column, DataType, PolarsNumericType, PolarsResult, StringChunked,
     StringChunkedBuilder, TimeUnit,
 };
-use wifix_core::simd;
+use wifix_math::simd;
 
 use crate::value::cell;
 

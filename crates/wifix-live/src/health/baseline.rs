@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 use wifix_core::store::packed;
 use wifix_core::{Dataset, Error, Result, Size};
+use wifix_radio::Profiles;
 
-/// How often and how strongly each surveyed point heard each access point.
+/// How often and how strongly each surveyed point heard each access point: its [`Profiles`],
+/// rounded for storing.
 ///
 /// Health is judged against this, so it means the same whichever pipeline was trained.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,30 +38,19 @@ impl Baseline {
     /// Summarises a dataset of raw readings, as [`Site::learn`](wifix_core::Site::learn) gives it.
     pub fn fit(data: &Dataset) -> Result<Self> {
         data.features().check_for_fit()?;
-        let mut rows_at = vec![Vec::new(); data.points().len()];
-        (0..).zip(data.targets()).for_each(|(row, &point)| rows_at[point as usize].push(row));
-
-        let access_points = data.features().width();
-        let (columns, shares, dbm) = Default::default();
-        let mut baseline = Self { access_points, starts: vec![0], columns, shares, dbm };
-        let (mut totals, mut heard) = (vec![(0.0_f64, 0.0); access_points], Vec::new());
-        for rows in rows_at {
-            for (column, dbm) in rows.iter().flat_map(|&row| data.features().row(row).iter()) {
-                let (count, sum) = &mut totals[column as usize];
-                if *count == 0.0 {
-                    heard.push(column);
-                }
-                (*count, *sum) = (*count + 1.0, *sum + f64::from(dbm));
+        let (profiles, access_points) = (Profiles::of(data), data.features().width());
+        let (starts, columns, shares, dbm) = Default::default();
+        let mut baseline = Self { access_points, starts, columns, shares, dbm };
+        for profile in &profiles.all {
+            // A point with no scans starts where the next one does.
+            baseline.starts.resize(profile.number as usize + 1, baseline.columns.len() as u64);
+            for heard in &profile.heard {
+                baseline.columns.push(heard.column);
+                baseline.shares.push((255.0 * heard.rate).round().max(1.0) as u8);
+                baseline.dbm.push((profiles.faint + heard.level).round() as i16);
             }
-            heard.sort_unstable();
-            for column in heard.drain(..) {
-                let (count, sum) = std::mem::take(&mut totals[column as usize]);
-                baseline.columns.push(column);
-                baseline.shares.push((255.0 * count / rows.len() as f64).ceil() as u8);
-                baseline.dbm.push((sum / count).round() as i16);
-            }
-            baseline.starts.push(baseline.columns.len() as u64);
         }
+        baseline.starts.resize(data.points().len() + 1, baseline.columns.len() as u64);
         Ok(baseline)
     }
 

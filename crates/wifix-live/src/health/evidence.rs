@@ -1,6 +1,6 @@
 //! What one scan says about each access point that it heard, or should have heard.
 
-use wifix_core::stats::quantile;
+use wifix_math::stats::quantile;
 
 use super::matcher::{Matcher, Using};
 
@@ -75,13 +75,13 @@ impl Comparison {
 }
 
 /// Compares scans with the survey, and keeps its working space between them.
-pub(super) struct Examiner {
+pub(super) struct Comparer {
     /// For each access point, its place in `comparisons` while a scan is examined.
     places: Vec<Option<u32>>,
     comparisons: Vec<(u32, Comparison)>,
 }
 
-impl Examiner {
+impl Comparer {
     pub fn new(access_points: usize) -> Self {
         Self { places: vec![None; access_points], comparisons: Vec::new() }
     }

@@ -1,9 +1,9 @@
 //! Access points that the survey never heard.
 
 use foldhash::HashMap;
-use wifix_core::stats::quantile;
+use wifix_math::stats::quantile;
 
-use super::witness::Witness;
+use super::devices::DeviceGroup;
 
 const MAX_KEPT: usize = 4096;
 const MAX_NAME_BYTES: usize = 128;
@@ -14,9 +14,9 @@ const SCANS_NEEDED: u32 = 10;
 pub(super) struct Newcomer {
     /// A lower bound, once there have been too many names to keep.
     pub scans: u32,
-    /// Whether two witnesses have heard it.
+    /// Whether two devices have heard it.
     pub is_confirmed: bool,
-    first: Witness,
+    first: DeviceGroup,
 }
 
 /// The most often heard of any number of names, in bounded memory (the Misra-Gries summary).
@@ -24,15 +24,15 @@ pub(super) struct Newcomer {
 pub(super) struct Newcomers(HashMap<String, Newcomer>);
 
 impl Newcomers {
-    pub fn hear(&mut self, name: &str, witness: Witness) {
+    pub fn hear(&mut self, name: &str, group: DeviceGroup) {
         if let Some(known) = self.0.get_mut(name) {
             known.scans = known.scans.saturating_add(1);
-            known.is_confirmed |= known.first != witness;
+            known.is_confirmed |= known.first != group;
         } else if name.len() <= MAX_NAME_BYTES {
             if self.0.len() == MAX_KEPT {
                 self.drop_the_rarer_half();
             }
-            self.0.insert(name.into(), Newcomer { scans: 1, is_confirmed: false, first: witness });
+            self.0.insert(name.into(), Newcomer { scans: 1, is_confirmed: false, first: group });
         }
     }
 

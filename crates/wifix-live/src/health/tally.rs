@@ -1,7 +1,7 @@
-//! The evidence on one access point, kept apart by witness, and the verdict on it.
+//! The evidence on one access point, kept apart by device, and the tests on it.
 
+use super::devices::{DeviceGroup, GROUPS};
 use super::evidence::Evidence;
-use super::witness::{GROUPS, Witness};
 
 /// An access point is missing when it is found by less than this share of the scans that expect it.
 const LEAST_FOUND: f32 = 0.25;
@@ -11,18 +11,18 @@ const MISSES_NEEDED: f32 = 5.0;
 const MOST_STRAYS: f32 = 0.5;
 /// It takes this many strays, with no scan that finds it.
 const STRAYS_NEEDED: f32 = 4.0;
-/// A charge must fall to this before trust returns, so that a borderline case does not flap.
+/// A fault score must fall to this before trust returns, so that a borderline case does not flap.
 const CLEARED: f32 = 0.25;
 
 /// In a stream, about this many of the latest scans count.
 const MEMORY: f32 = 64.0;
-/// No more of them are one witness's.
-const MEMORY_OF_A_WITNESS: f32 = 16.0;
-/// What a witness said before it left fades over this many scans by the others.
+/// No more of them are one device's.
+const MEMORY_OF_A_DEVICE: f32 = 16.0;
+/// The evidence of a device that has left fades over this many scans by the others.
 const FADING: f32 = 256.0;
 
-/// The two charges, on a scale where 1 is enough to convict and below 0 speaks for the accused.
-const CHARGES: [fn(Evidence) -> f32; 2] = [missing, misplaced];
+/// The two fault scores. From 1 up the access point is faulty, and below 0 it is healthy.
+const SCORES: [fn(Evidence) -> f32; 2] = [missing, misplaced];
 
 fn missing(evidence: Evidence) -> f32 {
     (evidence.expected - evidence.found / LEAST_FOUND) / MISSES_NEEDED
@@ -36,17 +36,17 @@ fn misplaced(evidence: Evidence) -> f32 {
 pub(super) struct Tally([Evidence; GROUPS]);
 
 impl Tally {
-    pub fn add(&mut self, witness: Witness, evidence: Evidence) {
-        self.0[witness.0] = self.0[witness.0].plus(evidence);
+    pub fn add(&mut self, group: DeviceGroup, evidence: Evidence) {
+        self.0[group.0] = self.0[group.0].plus(evidence);
     }
 
     /// Adds evidence, and forgets as much of the old as it displaces.
     ///
     /// Only evidence makes it forget, so nothing changes while nobody is near the access point.
-    pub fn add_recent(&mut self, witness: Witness, evidence: Evidence) {
-        self.add(witness, evidence);
-        let own = &mut self.0[witness.0];
-        *own = own.times((MEMORY_OF_A_WITNESS / own.weight()).min(1.0));
+    pub fn add_recent(&mut self, group: DeviceGroup, evidence: Evidence) {
+        self.add(group, evidence);
+        let own = &mut self.0[group.0];
+        *own = own.times((MEMORY_OF_A_DEVICE / own.weight()).min(1.0));
         let kept = (MEMORY / self.total().weight()).min(1.0 - evidence.weight() / FADING);
         // The floor keeps clear of subnormal numbers, whose arithmetic is very slow.
         let faded = |count: f32| if count > 1e-6 { count * kept } else { 0.0 };
@@ -59,26 +59,26 @@ impl Tally {
         self.0.iter().copied().fold(Evidence::default(), Evidence::plus)
     }
 
-    /// Whether a charge holds on all the evidence, whoever gave it.
-    pub fn is_accused(&self) -> bool {
-        CHARGES.iter().any(|charge| charge(self.total()) >= 1.0)
+    /// Whether a score is 1 or more on all the evidence, whichever device gave it.
+    pub fn is_suspect(&self) -> bool {
+        SCORES.iter().any(|score| score(self.total()) >= 1.0)
     }
 
-    /// Whether a charge holds even without the witness that presses it most.
-    pub fn is_convicted(&self) -> bool {
+    /// Whether a score is 1 or more even without the device that adds most to it.
+    pub fn is_faulty(&self) -> bool {
         let total = self.total();
-        CHARGES.iter().any(|&charge| {
-            charge(total) >= 1.0
-                && charge(total) - self.0.map(charge).into_iter().fold(0.0, f32::max) >= 1.0
+        SCORES.iter().any(|&score| {
+            score(total) >= 1.0
+                && score(total) - self.0.map(score).into_iter().fold(0.0, f32::max) >= 1.0
         })
     }
 
-    /// Whether it is being found, and no charge holds even without its best witness.
+    /// Whether it is being found, and both scores are low even without the device that lowers them most.
     pub fn has_recovered(&self) -> bool {
         let total = self.total();
         missing(total) < -1.0
-            && CHARGES.iter().all(|&charge| {
-                charge(total) - self.0.map(charge).into_iter().fold(0.0, f32::min) < CLEARED
+            && SCORES.iter().all(|&score| {
+                score(total) - self.0.map(score).into_iter().fold(0.0, f32::min) < CLEARED
             })
     }
 

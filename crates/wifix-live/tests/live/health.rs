@@ -59,7 +59,7 @@ fn a_sound_site_raises_no_alarm() {
         let mut monitor = demo.monitor();
         for scan in 0..scans.len() {
             monitor.observe(&scans.select([scan]), ());
-            assert_eq!(monitor.distrusted(), [], "seed {seed}, scan {scan}");
+            assert_eq!(monitor.distrusted(), [0_u32; 0], "seed {seed}, scan {scan}");
         }
     }
 }
@@ -101,7 +101,7 @@ fn one_device_cannot_get_an_access_point_distrusted() {
         for turn in 0..honest.len() {
             monitor.observe(&by(name, lies.select(turn * 50..(turn + 1) * 50)), "its address");
             monitor.observe(&honest.select([turn]), "another address");
-            assert_eq!(monitor.distrusted(), []);
+            assert_eq!(monitor.distrusted(), [0_u32; 0]);
         }
     }
 }
@@ -114,7 +114,7 @@ fn phones_that_lack_a_band_do_not_outvote_one_that_hears_it() {
     for turn in 0..deaf.len() {
         monitor.observe(&by(Some("new phone"), hearing.select([turn])), ());
         monitor.observe(&by(Some(["old phone", "old watch"][turn % 2]), deaf.select([turn])), ());
-        assert_eq!(monitor.distrusted(), []);
+        assert_eq!(monitor.distrusted(), [0_u32; 0]);
     }
 }
 
@@ -125,7 +125,7 @@ fn unnamed_scans_count_by_sender_in_a_stream_and_one_by_one_in_a_review() {
     assert_eq!(demo.review(&scans).distrusted(), [3]);
     let mut monitor = demo.monitor();
     monitor.observe(&scans, "first");
-    assert_eq!(monitor.distrusted(), []);
+    assert_eq!(monitor.distrusted(), [0_u32; 0]);
     monitor.observe(&scans, "second");
     assert_eq!(monitor.distrusted(), [3]);
 }

@@ -1,25 +1,33 @@
-//! A fitted SVM. Each support row's kernel is computed once, for all the pairs that use it.
-
-use std::sync::OnceLock;
+//! Fitted SVMs. Each support row's kernel is computed once, for all the solutions that use it.
 
 use serde::{Deserialize, Serialize};
-use wifix_core::simd::{add_scaled, softmax, vectorised};
 use wifix_core::store::packed;
-use wifix_core::{Answer, Classes, Error, Features, Model, Result, Row, Size};
+use wifix_core::{Answer, Classes, Error, Features, Model, Result, Size, Transform};
+use wifix_math::simd::{add_scaled, dot, exp, softmax};
 
-use super::duel::Duel;
-use super::kernel::ByColumn;
+use super::kernel::Kernel;
+use super::solver::Solution;
 
-/// Each vote fewer than the winner has makes a class `e^this` times less likely.
-const VOTE_SHARPNESS: f32 = 2.0;
+/// The rows, ascending, that any of the solutions gives a weight.
+fn support_rows(solutions: &[Solution]) -> Vec<usize> {
+    let weights = solutions.iter().flat_map(|solution| &solution.weights);
+    let mut rows = Vec::from_iter(weights.map(|entry| entry.0));
+    rows.sort_unstable();
+    rows.dedup();
+    rows
+}
 
-/// The support rows of every pair of classes, and their weights.
-#[derive(Debug, Serialize, Deserialize)]
+/// The pairs of classes (0, 1), (0, 2) ... (1, 2) ...
+pub(super) fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..count).flat_map(move |first| (first + 1..count).map(move |second| (first, second)))
+}
+
+/// A fitted SVM classifier: the support rows of every pair of classes, and their weights.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Machine {
-    gamma: f32,
+    support: Kernel,
     /// The point of each class.
     points: Vec<u32>,
-    support: Features,
     /// The class of each support row.
     #[serde(with = "packed")]
     classes: Vec<u32>,
@@ -29,32 +37,33 @@ pub struct Machine {
     /// For each pair, in the order of [`Machine::decisions`].
     #[serde(with = "packed")]
     offsets: Vec<f32>,
-    #[serde(skip)]
-    by_column: OnceLock<ByColumn>,
+    /// The log-odds of a decision value of 1 or, in a pipeline, of one more vote.
+    sharpness: f32,
 }
 
 impl Machine {
-    pub(super) fn new(features: &Features, classes: Classes, duels: &[Duel], gamma: f32) -> Self {
-        let count = classes.points.len();
-        let mut rows: Vec<usize> =
-            duels.iter().flat_map(|duel| &duel.weights).map(|entry| entry.0).collect();
-        rows.sort_unstable();
-        rows.dedup();
+    /// `solutions` has one for each pair.
+    pub(super) fn new(
+        features: &Features,
+        classes: Classes,
+        solutions: &[Solution],
+        gamma: f64,
+    ) -> Self {
+        let (rows, count) = (support_rows(solutions), classes.points.len());
         let mut weights = vec![0.0; rows.len() * count];
-        for duel in duels {
-            for &(row, weight) in &duel.weights {
-                let opponent = duel.classes[usize::from(weight > 0.0)];
+        for ((first, second), solution) in pairs(count).zip(solutions) {
+            for &(row, weight) in &solution.weights {
+                let opponent = if weight > 0.0 { second } else { first };
                 weights[rows.partition_point(|&other| other < row) * count + opponent] = weight;
             }
         }
         Self {
-            gamma,
             classes: rows.iter().map(|&row| classes.of_row[row]).collect(),
             points: classes.points,
-            support: features.select(rows),
+            support: Kernel::new(features.select(rows), gamma),
             weights,
-            offsets: duels.iter().map(|duel| duel.offset).collect(),
-            by_column: OnceLock::new(),
+            offsets: solutions.iter().map(|solution| solution.offset).collect(),
+            sharpness: 2.0,
         }
     }
 
@@ -62,57 +71,36 @@ impl Machine {
     ///
     /// A positive value is a vote for the first of the pair.
     pub fn decisions(&self, features: &Features) -> Result<Vec<Vec<f32>>> {
-        features.check(self.support.width())?;
-        Ok(features.rows().map(|row| self.decide(row)).collect())
+        self.map_decisions(features, <[f32]>::to_vec)
     }
 
-    fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
-        let count = self.points.len();
-        (0..count).flat_map(move |first| (first + 1..count).map(move |second| (first, second)))
-    }
-
-    fn decide(&self, row: Row<'_>) -> Vec<f32> {
-        let (count, by_column) =
-            (self.points.len(), self.by_column.get_or_init(|| ByColumn::new(&self.support)));
-        let mut sums = vec![0.0; count * count];
-        vectorised(
+    fn map_decisions<T>(&self, features: &Features, map: impl Fn(&[f32]) -> T) -> Result<Vec<T>> {
+        features.check(self.support.rows.width())?;
+        let (count, mut results) = (self.points.len(), Vec::with_capacity(features.len()));
+        let (mut sums, mut decisions) = (vec![0.0; count * count], self.offsets.clone());
+        self.support.for_each(
+            &Vec::from_iter(features.rows()),
             #[inline(always)]
-            || {
-                let kernel = by_column.kernel(row, self.gamma);
-                for ((&class, weights), nearness) in
-                    self.classes.iter().zip(self.weights.chunks(count)).zip(kernel)
-                {
-                    add_scaled(&mut sums[class as usize * count..], nearness, weights);
+            |_, kernel| {
+                sums.fill(0.0);
+                let support = self.classes.iter().zip(self.weights.chunks(count));
+                for ((&class, weights), &likeness) in support.zip(kernel) {
+                    add_scaled(&mut sums[class as usize * count..], likeness, weights);
                 }
+                for ((decision, offset), (a, b)) in
+                    decisions.iter_mut().zip(&self.offsets).zip(pairs(count))
+                {
+                    *decision = sums[a * count + b] + sums[b * count + a] + offset;
+                }
+                results.push(map(&decisions));
             },
         );
-        self.pairs()
-            .zip(&self.offsets)
-            .map(|((a, b), offset)| sums[a * count + b] + sums[b * count + a] + offset)
-            .collect()
+        Ok(results)
     }
 
-    fn vote(&self, row: Row<'_>) -> Answer {
-        let mut votes = vec![0.0; self.points.len()];
-        for ((first, second), decision) in self.pairs().zip(self.decide(row)) {
-            votes[if decision > 0.0 { first } else { second }] += VOTE_SHARPNESS;
-        }
-        softmax(&mut votes);
-        Answer::from_dense(&self.points, &votes)
-    }
-}
-
-#[typetag::serde(name = "svm")]
-impl Model for Machine {
-    fn predict(&self, features: &Features) -> Result<Vec<Answer>> {
-        features.check(self.support.width())?;
-        Ok(features.rows().map(|row| self.vote(row)).collect())
-    }
-
-    fn validate(&self, size: Size) -> Result<()> {
-        size.admit(self.support.width(), &self.points)?;
-        self.support.check(size.inputs)?;
-        let (count, rows) = (self.points.len(), self.support.len());
+    fn check(&self, inputs: usize) -> Result<()> {
+        self.support.rows.check(inputs)?;
+        let (count, rows) = (self.points.len(), self.support.rows.len());
         let are_sized = count > 1
             && self.offsets.len() == count * (count - 1) / 2
             && self.classes.len() == rows
@@ -121,5 +109,99 @@ impl Model for Machine {
             are_sized && self.classes.iter().all(|&class| (class as usize) < count),
             "SVM",
         )
+    }
+}
+
+#[typetag::serde(name = "svm")]
+impl Model for Machine {
+    fn predict(&self, features: &Features) -> Result<Vec<Answer>> {
+        self.map_decisions(features, |decisions| {
+            let mut votes = vec![0.0; self.points.len()];
+            for ((first, second), &decision) in pairs(votes.len()).zip(decisions) {
+                votes[if decision > 0.0 { first } else { second }] += self.sharpness;
+            }
+            softmax(&mut votes);
+            Answer::from_dense(&self.points, &votes)
+        })
+    }
+
+    fn validate(&self, size: Size) -> Result<()> {
+        size.admit(self.support.rows.width(), &self.points)?;
+        self.check(size.inputs)
+    }
+}
+
+/// An SVM classifier that scores each class by `1 / (1 + Σ odds against it)`, over its pairs.
+///
+/// That is the coupling of Price and others (1995). The scores rank well, but are not calibrated.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CoupledMachine(pub(super) Machine);
+
+#[typetag::serde(name = "svm")]
+impl Transform for CoupledMachine {
+    fn apply(&self, features: &Features) -> Result<Features> {
+        let count = self.0.points.len();
+        let scores = self.0.map_decisions(features, |decisions| {
+            let mut odds = vec![1.0; count];
+            for ((first, second), decision) in pairs(count).zip(decisions) {
+                odds[first] += exp(-self.0.sharpness * decision);
+                odds[second] += exp(self.0.sharpness * decision);
+            }
+            Vec::from_iter(odds.into_iter().map(f32::recip))
+        })?;
+        Features::dense(count, scores.concat())
+    }
+
+    fn validate(&self, inputs: usize) -> Result<usize> {
+        self.0.check(inputs).map(|()| self.0.points.len())
+    }
+}
+
+/// A fitted SVM regressor: the support rows of every target, and their weights.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RegressionMachine {
+    support: Kernel,
+    /// For each target, the weight of each support row.
+    #[serde(with = "packed")]
+    weights: Vec<f32>,
+    offsets: Vec<f32>,
+}
+
+impl RegressionMachine {
+    pub(super) fn new(features: &Features, solutions: &[Solution], gamma: f64) -> Self {
+        let rows = support_rows(solutions);
+        let mut weights = vec![0.0; solutions.len() * rows.len()];
+        for (target, solution) in solutions.iter().enumerate() {
+            for &(row, weight) in &solution.weights {
+                weights[target * rows.len() + rows.partition_point(|&other| other < row)] = weight;
+            }
+        }
+        let offsets = solutions.iter().map(|solution| solution.offset).collect();
+        Self { support: Kernel::new(features.select(rows), gamma), weights, offsets }
+    }
+}
+
+#[typetag::serde(name = "svm-regression")]
+impl Transform for RegressionMachine {
+    fn apply(&self, features: &Features) -> Result<Features> {
+        features.check(self.support.rows.width())?;
+        let mut outputs = Vec::with_capacity(features.len() * self.offsets.len());
+        self.support.for_each(
+            &Vec::from_iter(features.rows()),
+            #[inline(always)]
+            |_, kernel| {
+                for (target, offset) in self.offsets.iter().enumerate() {
+                    let weights = &self.weights[target * kernel.len()..][..kernel.len()];
+                    outputs.push(offset + dot(kernel, weights));
+                }
+            },
+        );
+        Features::dense(self.offsets.len(), outputs)
+    }
+
+    fn validate(&self, inputs: usize) -> Result<usize> {
+        self.support.rows.check(inputs)?;
+        let are_sized = self.weights.len() == self.offsets.len() * self.support.rows.len();
+        Error::intact(are_sized, "SVM").map(|()| self.offsets.len())
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use wifix_core::stats::mean_and_variance;
 use wifix_core::{Label, Labels, Scan, Site, Survey};
+use wifix_math::stats::mean_and_variance;
 use wifix_sim::{Simulation, Spot};
 
 fn scans(survey: &Survey) -> Vec<Scan> {

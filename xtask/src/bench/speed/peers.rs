@@ -7,8 +7,15 @@ use anyhow::Result;
 
 use super::{Figures, process};
 
-/// Installs the peers if need be, and times them on the table and the arrays in `folder`.
+/// Times the peers on the table and the arrays in `folder`.
 pub fn figures(folder: &Path) -> Result<Figures> {
+    let (mut peers, threads) = (script("peers.py")?, rayon::current_num_threads().to_string());
+    peers.arg(folder).arg(folder.join("survey.csv")).arg(threads);
+    Ok(serde_json::from_str(&process::output(&mut peers)?)?)
+}
+
+/// Installs the peers if need be, and gives the command that runs one of their scripts.
+pub fn script(name: &str) -> Result<Command> {
     let (scripts, environment) =
         (crate::root().join("benches/peers"), crate::root().join("target/peers"));
     let python = environment.join("bin/python");
@@ -23,11 +30,11 @@ pub fn figures(folder: &Path) -> Result<Figures> {
 
     let threads = rayon::current_num_threads().to_string();
     let mut peers = Command::new(python);
-    peers.arg(scripts.join("peers.py")).arg(folder).arg(folder.join("survey.csv")).arg(&threads);
+    peers.arg(scripts.join(name));
     // Whatever the shell says, the peers get our number of threads and their best kernels.
     peers.envs(
         ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"].map(|name| (name, &threads)),
     );
     peers.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
-    Ok(serde_json::from_str(&process::output(&mut peers)?)?)
+    Ok(peers)
 }

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-/// The best of up to 20 runs, as many as start within a second, and at least two.
+/// The best of up to 20 runs, as many as start within a second, and two unless one is 5 s.
 pub fn seconds(mut job: impl FnMut() -> Result<()>) -> Result<f64> {
     let mut times = Vec::new();
-    while times.len() < 2 || (times.len() < 20 && times.iter().sum::<f64>() < 1.0) {
+    while times.len() < 20 && times.iter().sum::<f64>() < if times.len() < 2 { 5.0 } else { 1.0 } {
         let start = Instant::now();
         job()?;
         times.push(start.elapsed().as_secs_f64());

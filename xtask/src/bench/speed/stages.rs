@@ -44,9 +44,11 @@ impl Inputs {
         let scaler = MinMax {}.fit(&readings, &run)?;
         let levels = readings.with_features(scaler.apply(readings.features())?)?;
         let queries = scaler.apply(&site.features(scans))?;
-        let zoned = Zones::of(&levels, Lda::default().zones).relabel(&levels)?;
-        let parts: Vec<Box<dyn TransformLearner>> =
-            vec![Box::new(Lda::default()), Box::new(Strongest::default())];
+        let zoned = Zones::of(&levels, Lda::default().groups).relabel(&levels)?;
+        let parts: Vec<Box<dyn TransformLearner>> = vec![
+            Box::new(Lda { components: 5, variance: 0.9, ..Lda::default() }),
+            Box::new(Strongest::default()),
+        ];
         let reducer = Join { parts }.fit(&levels, &run)?;
         // Few enough that our SVM, like the peer's, trains on every one.
         let thinned = |rows: Vec<usize>| {
@@ -91,7 +93,7 @@ impl Inputs {
 
     /// The stored size of the forest.
     pub fn forest_bytes(&self) -> Result<usize> {
-        Ok(wifix::store::to_bytes(&Forest::default().fit(&self.levels, &Run::default())?)?.len())
+        Ok(wifix::store::to_bytes(&forest().fit(&self.levels, &Run::default())?)?.len())
     }
 
     /// Every job. Those that predict fit their model here, outside the timing.
@@ -101,13 +103,13 @@ impl Inputs {
             layers: vec![256, 128, 64, 128, 128],
             activation: Activation::Relu,
             learning_rate: 0.002,
-            input_dropout: 0.0,
+            input_dropout: Some(0.0),
             epochs,
             ..Dnn::default()
         };
         let fit = |learner: &dyn Learner, data| learner.fit(data, &Run::default());
-        let (forest, knn) = (Forest::default(), Knn { k: 13, ..Knn::default() });
-        let svm = Svm { max_rows: usize::MAX, ..Svm::default() };
+        let (forest, knn) = (forest(), Knn { k: 13, ..Knn::default() });
+        let svm = Svm::default();
         let network = dnn(30).fit(&epoch_rows, &Run::default())?;
         let same_network = wifix::store::from_bytes(&wifix::store::to_bytes(&network)?)?;
         let dbscan = Dbscan { radius: Some(227.0), min_points: 2, ..Dbscan::default() };
@@ -128,6 +130,11 @@ impl Inputs {
             job("svm-fit", 1, move || fit(&svm, &self.svm_rows)),
         ])
     }
+}
+
+/// As large as the area-segmentation paper's.
+fn forest() -> Forest {
+    Forest { trees: 22, ..Forest::default() }
 }
 
 fn job<'a, T>(

@@ -4,7 +4,7 @@ use anyhow::Result;
 use wifix::Region;
 use wifix::eval::{Table, plot};
 use wifix::preprocess::Reading;
-use wifix::stats::mean_and_variance;
+use wifix_math::stats::mean_and_variance;
 
 use super::{
     BOOSTING, FOREST, MIN_MAX, MIN_POINTS, MLP, Part, RADIUS, SITE, Trial, cluster, dnn, raw_cells,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use wifix::eval::{Table, plot};
-use wifix::stats::mean_and_variance;
+use wifix_math::stats::mean_and_variance;
 
 use super::{BOOSTING, FOREST, KNN, MIN_MAX, MLP, Part, UNHEARD, dnn, scaled, trials};
 use crate::reproduce::document::Section;

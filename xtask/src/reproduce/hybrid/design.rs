@@ -4,8 +4,8 @@ use anyhow::Result;
 use wifix::eval::{Table, plot};
 use wifix::preprocess::MinMax;
 use wifix::reduce::Lda;
-use wifix::stats::mean_and_variance;
 use wifix::{Labels, Run, Site, Survey, TransformLearner, Zones};
+use wifix_math::stats::mean_and_variance;
 
 use super::{INDOORS, PLACES, recipe, scans};
 use crate::reproduce::document::Section;
@@ -23,7 +23,7 @@ pub fn components(lab: &Lab) -> Result<Section> {
             let [train, ..] = scans(lab, site, seed)?;
             let (_, data) = Site::learn(&train)?;
             let scaled = MinMax {}.fit(&data, &Run::default())?.apply(data.features())?;
-            let lda = Lda { components: ZONES - 1, zones: ZONES, ..Lda::default() };
+            let lda = Lda { components: ZONES - 1, groups: ZONES, ..Lda::default() };
             Ok(lda.project(&data.with_features(scaled)?)?.explained_variance_ratio().to_vec())
         })?;
         let explained = |count: usize| {

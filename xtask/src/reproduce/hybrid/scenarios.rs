@@ -4,8 +4,8 @@ use anyhow::Result;
 use rand::seq::index;
 use serde::{Deserialize, Serialize};
 use wifix::eval::{Evaluation, Table, plot};
-use wifix::stats::mean_and_variance;
 use wifix::{Locator, Run, Survey};
+use wifix_math::stats::mean_and_variance;
 
 use super::{INDOORS, OUTDOORS, PLACES, Place, recipe, scans};
 use crate::reproduce::document::Section;

@@ -1,0 +1,281 @@
+//! Between linfa's arrays of `f32` or `f64` and the [`Features`] that stages work on.
+//!
+//! Stages compute in `f32`. So that `f64` data loses nothing that matters, a column that lies far
+//! from 0, such as a time stamp, is centred first.
+
+use linfa::{DatasetBase, Float};
+use ndarray::{Array2, ArrayBase, ArrayView1, ArrayView2, Axis, Data, Ix2};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use wifix_math::simd::vectorised;
+use wifix_math::stats::mean_and_variance;
+
+use crate::{Error, Features, Result, Transform};
+
+/// A column is centred if its middle is this many times its range away from 0.
+const FAR: f64 = 8.0;
+/// Rows are made sparse if at most this share of the training cells is not 0.
+const SPARSE_SHARE: f64 = 0.2;
+/// The squares of larger values would overflow.
+const LARGEST: f32 = 1e15;
+/// The least and the most rows that a thread takes at a time.
+const BLOCK: std::ops::RangeInclusive<usize> = 64..=1024;
+
+impl From<linfa::Error> for Error {
+    fn from(cause: linfa::Error) -> Self {
+        Self::Data(cause.to_string())
+    }
+}
+
+/// What is done to each column before a stage sees it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scaling {
+    /// Nothing.
+    Keep,
+    /// It is centred if it lies far from 0. That changes no distance and no order.
+    Recentre,
+    /// It gets mean 0 and variance 1.
+    Standardise,
+    /// The same or, in a table that is mostly 0, it is divided by its largest size.
+    StandardiseUnlessSparse,
+    /// It gets mean 0 and variance 1, and NaN becomes an absent entry.
+    StandardiseWithGaps,
+}
+
+/// How a table becomes features: `(x - offset) / unit` in each column.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Encoding {
+    offsets: Vec<f64>,
+    units: Vec<f64>,
+    absent: Absent,
+}
+
+/// Which cells get no entry.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+enum Absent {
+    Nothing,
+    Zero,
+    Nan,
+}
+
+#[inline(always)]
+fn wide<F: Float>(value: F) -> f64 {
+    value.to_f64().unwrap_or(f64::NAN)
+}
+
+impl Encoding {
+    /// The encoding of a training table, and the table so encoded.
+    pub fn fit<F: Float>(table: ArrayView2<'_, F>, scaling: Scaling) -> Result<(Self, Features)> {
+        if table.is_empty() {
+            return Err(Error::Empty("the table has no rows, or no columns"));
+        }
+        let (ranges, is_sparse) = ranges(table);
+        let absent = match scaling {
+            Scaling::StandardiseWithGaps => Absent::Nan,
+            Scaling::Standardise => Absent::Nothing,
+            _ if is_sparse => Absent::Zero,
+            _ => Absent::Nothing,
+        };
+        let fit_column = |(column, [low, high]): (usize, [f64; 2])| match scaling {
+            // The error for infinity comes from encoding, which names its cell.
+            _ if !(high - low).is_finite() => (0.0, 0.0),
+            Scaling::Recentre if low.midpoint(high).abs() > FAR * (high - low) => {
+                (low.midpoint(high), 1.0)
+            }
+            Scaling::Keep | Scaling::Recentre => (0.0, 1.0),
+            Scaling::StandardiseUnlessSparse if is_sparse => (0.0, high.max(-low)),
+            _ => {
+                let cells = table.column(column).into_iter().map(|&cell| wide(cell));
+                let (mean, variance) = mean_and_variance(cells.filter(|cell| !cell.is_nan()));
+                (mean, variance.sqrt())
+            }
+        };
+        let (offsets, units): (_, Vec<f64>) =
+            ranges.into_iter().enumerate().map(fit_column).unzip();
+        let units =
+            units.into_iter().map(|unit| if unit.is_normal() { unit } else { 1.0 }).collect();
+        let encoding = Self { offsets, units, absent };
+        let features = encoding.encode(table, 0)?;
+        Ok((encoding, features))
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.offsets.len()
+    }
+
+    /// The offset and the unit of each column.
+    pub fn columns(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
+        self.offsets.iter().copied().zip(self.units.iter().copied())
+    }
+
+    /// What `stage` makes of each row of a table, on all cores.
+    fn apply<F: Float>(
+        &self,
+        stage: &impl Transform,
+        table: ArrayView2<'_, F>,
+    ) -> Result<Array2<f32>> {
+        let share = table.nrows().div_ceil(rayon::current_num_threads());
+        let block = share.clamp(*BLOCK.start(), *BLOCK.end());
+        let apply = |number: usize| {
+            let rows = number * block..table.nrows().min((number + 1) * block);
+            let features = self.encode(table.slice_axis(Axis(0), rows.into()), number * block)?;
+            stage.apply(&features)
+        };
+        let parts: Vec<_> =
+            (0..table.nrows().div_ceil(block).max(1)).into_par_iter().map(apply).collect();
+        // Collected in order, so that the error is that of the first bad row.
+        let (mut cells, mut width) = (Vec::new(), 0);
+        for part in parts {
+            let part = part?;
+            width = part.width();
+            cells.append(&mut part.to_dense());
+        }
+        Array2::from_shape_vec((table.nrows(), width), cells)
+            .map_err(|cause| Error::Data(cause.to_string()))
+    }
+
+    /// The table that these encoded cells stand for.
+    pub fn decode<F: Float>(&self, cells: &Array2<f32>) -> Array2<F> {
+        Array2::from_shape_fn(cells.dim(), |(row, column)| {
+            F::cast(f64::from(cells[(row, column)]) * self.units[column] + self.offsets[column])
+        })
+    }
+
+    /// Refuses a loaded encoding that is unsound, and gives its width.
+    pub fn validate(&self) -> Result<usize> {
+        let is_sound = self.width() > 0 && self.units.len() == self.width();
+        Error::intact(is_sound, "column encoding").map(|()| self.width())
+    }
+
+    /// `first` is the number of the table's first row, for errors.
+    fn encode<F: Float>(&self, table: ArrayView2<'_, F>, first: usize) -> Result<Features> {
+        let width = self.width();
+        if table.ncols() != width {
+            return Err(Error::Width { expected: width, found: table.ncols() });
+        }
+        let table = table.as_standard_layout();
+        let source = table.as_slice().unwrap_or_default();
+        let factors = Vec::from_iter(self.units.iter().map(|unit| unit.recip()));
+        let mut cells = vec![0.0; source.len()];
+        let all_fit = vectorised(
+            #[inline(always)]
+            || {
+                for (cells, source) in cells.chunks_mut(width).zip(source.chunks(width)) {
+                    let columns = self.offsets.iter().zip(&factors);
+                    for ((cell, &value), (offset, factor)) in
+                        cells.iter_mut().zip(source).zip(columns)
+                    {
+                        *cell = ((wide(value) - offset) * factor) as f32;
+                    }
+                }
+                cells.iter().fold(true, |all, cell| all & (cell.abs() <= LARGEST))
+            },
+        );
+        let is_bad = |cell: &f32| {
+            if cell.is_nan() { self.absent != Absent::Nan } else { cell.abs() > LARGEST }
+        };
+        if !all_fit && let Some(at) = cells.iter().position(is_bad) {
+            let (row, column) = (first + at / width, at % width);
+            return Err(match source[at].is_finite() {
+                true => Error::Data(format!("row {row}, column {column} is over 1e15: scale it")),
+                false => Error::NotFinite { row, column },
+            });
+        }
+        match self.absent {
+            Absent::Nothing => Features::dense(width, cells),
+            Absent::Zero => Ok(Features::non_zero(width, &cells)),
+            Absent::Nan => {
+                let mut features = Features::sparse(width);
+                for row in cells.chunks(width) {
+                    features.push((0..).zip(row.iter().copied()).filter(|cell| !cell.1.is_nan()));
+                }
+                Ok(features)
+            }
+        }
+    }
+}
+
+/// A fitted stage, with the encoding of the tables that it takes. Loading one validates it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "(Encoding, S)")]
+pub struct Encoded<S: Transform>((Encoding, S));
+
+impl<S: Transform> TryFrom<(Encoding, S)> for Encoded<S> {
+    type Error = Error;
+
+    fn try_from((encoding, stage): (Encoding, S)) -> Result<Self> {
+        stage.validate(encoding.validate()?)?;
+        Ok(Self((encoding, stage)))
+    }
+}
+
+impl<S: Transform> Encoded<S> {
+    /// Fits a stage on a dataset's records. Rows with unequal weights are refused.
+    pub fn fit<F: Float, D: Data<Elem = F>, T>(
+        data: &DatasetBase<ArrayBase<D, Ix2>, T>,
+        scaling: Scaling,
+        fit: impl FnOnce(Features) -> Result<S>,
+    ) -> Result<Self> {
+        if data.weights.iter().any(|weight| *weight != data.weights[0]) {
+            let reason = "rows with weights are not supported: repeat or sample rows instead";
+            return Err(Error::Data(reason.into()));
+        }
+        let (encoding, features) = Encoding::fit(data.records.view(), scaling)?;
+        Ok(Self((encoding, fit(features)?)))
+    }
+
+    /// How tables are encoded.
+    pub fn encoding(&self) -> &Encoding {
+        &self.0.0
+    }
+
+    /// The stage, which takes encoded rows.
+    pub fn stage(&self) -> &S {
+        &self.0.1
+    }
+
+    /// What the stage makes of each row of a table, on all cores.
+    pub fn apply<F: Float>(&self, table: ArrayView2<'_, F>) -> Result<Array2<f32>> {
+        self.encoding().apply(self.stage(), table)
+    }
+}
+
+/// The least and the greatest value of each column, and whether the table is mostly 0.
+fn ranges<F: Float>(table: ArrayView2<'_, F>) -> (Vec<[f64; 2]>, bool) {
+    let [mut lows, mut highs] =
+        [F::infinity(), F::neg_infinity()].map(|end| vec![end; table.ncols()]);
+    let (table, mut filled) = (table.as_standard_layout(), 0);
+    vectorised(
+        #[inline(always)]
+        || {
+            for row in table.as_slice().unwrap_or_default().chunks(lows.len()) {
+                for ((low, high), &cell) in lows.iter_mut().zip(&mut highs).zip(row) {
+                    *low = if cell < *low { cell } else { *low };
+                    *high = if cell > *high { cell } else { *high };
+                    filled += usize::from(cell != F::zero());
+                }
+            }
+        },
+    );
+    let ranges = lows.into_iter().zip(highs).map(|(low, high)| [wide(low), wide(high)]).collect();
+    (ranges, filled > 0 && filled as f64 <= SPARSE_SHARE * table.len() as f64)
+}
+
+/// The distinct labels, ascending, and the index of each row's among them.
+pub fn classes<L: linfa::Label>(labels: ArrayView1<'_, L>) -> (Vec<L>, Vec<u32>) {
+    let mut sorted = std::collections::BTreeSet::new();
+    sorted.extend(labels.iter());
+    let sorted = Vec::from_iter(sorted);
+    let class = |label| sorted.partition_point(|&other| other < label) as u32;
+    (sorted.iter().copied().cloned().collect(), labels.iter().map(class).collect())
+}
+
+/// The value, for linfa's traits that cannot return an error.
+#[track_caller]
+pub fn or_panic<T>(result: Result<T>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(cause) => panic!("{cause}"),
+    }
+}
