@@ -1,9 +1,9 @@
 """Makes the dense tables of `cargo xtask bench speed`, and times scikit-learn on them.
 
-Usage: tables.py FOLDER TABLE THREADS [JOB...]
+Usage: tables.py FOLDER TABLE THREADS SEEDS [JOB...]
 
-The data and each job's outputs are written to FOLDER as `NAME.json`, in ndarray's layout. The
-times are printed as JSON. Each estimator has the settings that ours has by default.
+The data and each job's outputs for each seed are written to FOLDER as JSON, in ndarray's layout.
+The times are printed as JSON. Each estimator has the sizes that ours has by default.
 """
 
 import json
@@ -99,7 +99,7 @@ def write(path: Path, array: Array) -> None:
     path.write_text(json.dumps({"v": 1, "dim": table.shape, "data": table.ravel().tolist()}))
 
 
-def measure(job: str, model: Array, data: dict[str, Array], folder: Path) -> list[float]:
+def measure(job: str, model: Array, data: dict[str, Array], folder: Path, seeds: int) -> list[float]:
     """The seconds to fit, and to answer the test rows."""
     kind = job.rsplit("-", 1)[1]
     rows, targets = (data[key] for key in ("records", "labels"))
@@ -110,8 +110,12 @@ def measure(job: str, model: Array, data: dict[str, Array], folder: Path) -> lis
     cut = len(rows) * 4 // 5
     fit = seconds(lambda: model.fit(rows[:cut], targets[:cut]))
     answer = model.predict if kind in ("labels", "floats") else model.transform
-    write(folder / f"{job}.json", answer(rows if kind == "reduced" else rows[cut:]))
-    return [fit, seconds(lambda: answer(rows[cut:]))]
+    times = [fit, seconds(lambda: answer(rows[cut:]))]
+    for seed in range(seeds):
+        if seed > 0 and "random_state" in model.get_params():
+            model.set_params(random_state=seed).fit(rows[:cut], targets[:cut])
+        write(folder / f"{job}-{seed}.json", answer(rows if kind == "reduced" else rows[cut:]))
+    return times
 
 
 def main() -> None:
@@ -120,8 +124,8 @@ def main() -> None:
     for name, array in data.items():
         write(folder / f"{name}.json", array)
     rows = {kind: len(data[kind]) * 4 // 5 for kind in ("labels", "floats")}
-    models = estimators(rows, threads)
-    print(json.dumps({job: measure(job, models[job], data, folder) for job in sys.argv[4:]}))
+    models, seeds, jobs = estimators(rows, threads), int(sys.argv[4]), sys.argv[5:]
+    print(json.dumps({job: measure(job, models[job], data, folder, seeds) for job in jobs}))
 
 
 if __name__ == "__main__":

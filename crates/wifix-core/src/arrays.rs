@@ -3,11 +3,14 @@
 //! Stages compute in `f32`. So that `f64` data loses nothing that matters, a column that lies far
 //! from 0, such as a time stamp, is centred first.
 
+use std::borrow::Cow;
+use std::time::{Duration, Instant};
+
 use linfa::{DatasetBase, Float};
 use ndarray::{Array2, ArrayBase, ArrayView1, ArrayView2, Axis, Data, Ix2};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use wifix_math::simd::vectorised;
+use wifix_math::simd::{LANES, vectorised};
 use wifix_math::stats::mean_and_variance;
 
 use crate::{Error, Features, Result, Transform};
@@ -16,10 +19,15 @@ use crate::{Error, Features, Result, Transform};
 const FAR: f64 = 8.0;
 /// Rows are made sparse if at most this share of the training cells is not 0.
 const SPARSE_SHARE: f64 = 0.2;
+/// A column that is nearly constant is scaled to span this at most, or its rare values would
+/// drown the other columns.
+const WIDEST: f64 = 6.0;
 /// The squares of larger values would overflow.
 const LARGEST: f32 = 1e15;
-/// The least and the most rows that a thread takes at a time.
+/// The least and the most rows that are answered at a time.
 const BLOCK: std::ops::RangeInclusive<usize> = 64..=1024;
+/// Work that takes less time than this, or has fewer cells, does not repay another thread.
+const LEAST_SHARED: (Duration, usize) = (Duration::from_micros(60), 1 << 16);
 
 impl From<linfa::Error> for Error {
     fn from(cause: linfa::Error) -> Self {
@@ -34,11 +42,14 @@ pub enum Scaling {
     Keep,
     /// It is centred if it lies far from 0. That changes no distance and no order.
     Recentre,
+    /// It gets mean 0, unless the table is mostly 0. One unit for all columns makes their mean
+    /// variance 1, so their sizes keep their proportions.
+    Together,
     /// It gets mean 0 and variance 1.
     Standardise,
-    /// The same or, in a table that is mostly 0, it is divided by its largest size.
+    /// About the same or, in a table that is mostly 0, it is divided by its largest size.
     StandardiseUnlessSparse,
-    /// It gets mean 0 and variance 1, and NaN becomes an absent entry.
+    /// It is about standardised, and NaN becomes an absent entry.
     StandardiseWithGaps,
 }
 
@@ -83,15 +94,23 @@ impl Encoding {
                 (low.midpoint(high), 1.0)
             }
             Scaling::Keep | Scaling::Recentre => (0.0, 1.0),
-            Scaling::StandardiseUnlessSparse if is_sparse => (0.0, high.max(-low)),
+            Scaling::StandardiseUnlessSparse | Scaling::Together if is_sparse => {
+                (0.0, high.max(-low))
+            }
             _ => {
                 let cells = table.column(column).into_iter().map(|&cell| wide(cell));
                 let (mean, variance) = mean_and_variance(cells.filter(|cell| !cell.is_nan()));
-                (mean, variance.sqrt())
+                let is_exact = matches!(scaling, Scaling::Standardise | Scaling::Together);
+                let least = if is_exact { 0.0 } else { (high - low) / WIDEST };
+                (mean, variance.sqrt().max(least))
             }
         };
-        let (offsets, units): (_, Vec<f64>) =
+        let (offsets, mut units): (_, Vec<f64>) =
             ranges.into_iter().enumerate().map(fit_column).unzip();
+        if scaling == Scaling::Together {
+            let squares: f64 = units.iter().map(|unit| unit * unit).sum();
+            units.fill((squares / table.ncols() as f64).sqrt());
+        }
         let units =
             units.into_iter().map(|unit| if unit.is_normal() { unit } else { 1.0 }).collect();
         let encoding = Self { offsets, units, absent };
@@ -115,21 +134,33 @@ impl Encoding {
         stage: &impl Transform,
         table: ArrayView2<'_, F>,
     ) -> Result<Array2<f32>> {
-        let share = table.nrows().div_ceil(rayon::current_num_threads());
-        let block = share.clamp(*BLOCK.start(), *BLOCK.end());
-        let apply = |number: usize| {
-            let rows = number * block..table.nrows().min((number + 1) * block);
-            let features = self.encode(table.slice_axis(Axis(0), rows.into()), number * block)?;
-            stage.apply(&features)
+        let apply = |first: usize, count: usize| {
+            let rows = table.slice_axis(Axis(0), (first..table.nrows().min(first + count)).into());
+            stage.apply(&self.encode(rows, first)?)
         };
-        let parts: Vec<_> =
-            (0..table.nrows().div_ceil(block).max(1)).into_par_iter().map(apply).collect();
+        // The time of the first few rows says whether the rest are worth sharing out.
+        let (start, few) = (Instant::now(), *BLOCK.start() / 4);
+        let mut parts = vec![apply(0, few)];
+        let rest = table.nrows().saturating_sub(few);
+        let is_slow = start.elapsed().mul_f64(rest as f64 / few as f64) > LEAST_SHARED.0;
+        let threads = if is_slow { rayon::current_num_threads() } else { 1 };
+        let block = rest.div_ceil(threads).clamp(*BLOCK.start(), *BLOCK.end());
+        let firsts = (few..table.nrows()).into_par_iter().step_by(block);
+        parts.par_extend(
+            firsts
+                .with_min_len(if is_slow { 1 } else { usize::MAX })
+                .map(|first| apply(first, block)),
+        );
         // Collected in order, so that the error is that of the first bad row.
         let (mut cells, mut width) = (Vec::new(), 0);
         for part in parts {
             let part = part?;
             width = part.width();
-            cells.append(&mut part.to_dense());
+            cells.extend_from_slice(&if part.is_dense() {
+                part.values().into()
+            } else {
+                Cow::from(part.to_dense())
+            });
         }
         Array2::from_shape_vec((table.nrows(), width), cells)
             .map_err(|cause| Error::Data(cause.to_string()))
@@ -156,22 +187,28 @@ impl Encoding {
         }
         let table = table.as_standard_layout();
         let source = table.as_slice().unwrap_or_default();
-        let factors = Vec::from_iter(self.units.iter().map(|unit| unit.recip()));
+        // Several rows at a time are a whole number of vectors.
+        let repeats = LANES.min(table.nrows()).max(1);
+        let offsets = self.offsets.repeat(repeats);
+        let factors = Vec::from_iter(self.units.iter().map(|unit| unit.recip())).repeat(repeats);
         let mut cells = vec![0.0; source.len()];
-        let all_fit = vectorised(
-            #[inline(always)]
-            || {
-                for (cells, source) in cells.chunks_mut(width).zip(source.chunks(width)) {
-                    let columns = self.offsets.iter().zip(&factors);
+        let tiles = cells.par_chunks_mut(offsets.len()).zip(source.par_chunks(offsets.len()));
+        let encode = |(cells, source): (&mut [f32], &[F])| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    let columns = offsets.iter().zip(&factors);
                     for ((cell, &value), (offset, factor)) in
                         cells.iter_mut().zip(source).zip(columns)
                     {
                         *cell = ((wide(value) - offset) * factor) as f32;
                     }
-                }
-                cells.iter().fold(true, |all, cell| all & (cell.abs() <= LARGEST))
-            },
-        );
+                    cells.iter().fold(true, |all, cell| all & (cell.abs() <= LARGEST))
+                },
+            )
+        };
+        let tiles = tiles.with_min_len(LEAST_SHARED.1.div_ceil(offsets.len()));
+        let all_fit = tiles.map(encode).reduce(|| true, |a, b| a & b);
         let is_bad = |cell: &f32| {
             if cell.is_nan() { self.absent != Absent::Nan } else { cell.abs() > LARGEST }
         };
@@ -243,22 +280,35 @@ impl<S: Transform> Encoded<S> {
 
 /// The least and the greatest value of each column, and whether the table is mostly 0.
 fn ranges<F: Float>(table: ArrayView2<'_, F>) -> (Vec<[f64; 2]>, bool) {
-    let [mut lows, mut highs] =
-        [F::infinity(), F::neg_infinity()].map(|end| vec![end; table.ncols()]);
-    let (table, mut filled) = (table.as_standard_layout(), 0);
-    vectorised(
-        #[inline(always)]
-        || {
-            for row in table.as_slice().unwrap_or_default().chunks(lows.len()) {
-                for ((low, high), &cell) in lows.iter_mut().zip(&mut highs).zip(row) {
-                    *low = if cell < *low { cell } else { *low };
-                    *high = if cell > *high { cell } else { *high };
-                    filled += usize::from(cell != F::zero());
+    let (width, table) = (table.ncols(), table.as_standard_layout());
+    let tile = width * LANES.min(table.nrows());
+    let scan = |cells: &[F]| {
+        let (mut lows, mut highs, mut filled) =
+            (vec![F::infinity(); tile], vec![F::neg_infinity(); tile], 0);
+        vectorised(
+            #[inline(always)]
+            || {
+                for cells in cells.chunks(tile) {
+                    for ((low, high), &cell) in lows.iter_mut().zip(&mut highs).zip(cells) {
+                        *low = if cell < *low { cell } else { *low };
+                        *high = if cell > *high { cell } else { *high };
+                    }
+                    filled += cells.iter().filter(|&&cell| cell != F::zero()).count();
                 }
-            }
-        },
-    );
-    let ranges = lows.into_iter().zip(highs).map(|(low, high)| [wide(low), wide(high)]).collect();
+            },
+        );
+        (lows, highs, filled)
+    };
+    let share =
+        (table.len() / rayon::current_num_threads()).max(LEAST_SHARED.1).next_multiple_of(tile);
+    let parts: Vec<_> = table.as_slice().unwrap_or_default().par_chunks(share).map(scan).collect();
+    let (mut ranges, mut filled) = (vec![[f64::INFINITY, f64::NEG_INFINITY]; width], 0);
+    for (lows, highs, count) in parts {
+        for (column, (low, high)) in (0..width).cycle().zip(lows.into_iter().zip(highs)) {
+            ranges[column] = [wide(low).min(ranges[column][0]), wide(high).max(ranges[column][1])];
+        }
+        filled += count;
+    }
     (ranges, filled > 0 && filled as f64 <= SPARSE_SHARE * table.len() as f64)
 }
 

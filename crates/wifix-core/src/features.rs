@@ -265,6 +265,9 @@ impl Features {
             return Err(Error::Data(format!("an unavailable column is past the last of {width}")));
         }
         let are_finite = simd::all_finite(&self.values);
+        if self.dense && are_finite {
+            return Ok(());
+        }
         for (index, row) in self.rows().enumerate() {
             if !self.dense && !fits(row.columns) {
                 return Err(Error::Data(format!(

@@ -155,6 +155,9 @@ impl<F: FnMut(usize, usize, &[f32]), const TERM: u8> WithSimd for Sums<'_, F, TE
     fn with_simd<S: Simd>(mut self, simd: S) {
         for (number, panel) in self.panels.strips.chunks_exact(self.panels.inputs + 1).enumerate() {
             let mut row = 0;
+            if self.share_columns && self.panels.outputs - number * STRIP <= S::F32_LANES {
+                row = self.tiles::<S, 8, 1>(simd, panel, number, row);
+            }
             // Dense rows share each load of a weight, as many as the registers allow.
             if self.share_columns && S::REGISTER_COUNT >= 32 {
                 row = self.tiles::<S, 4, 4>(simd, panel, number, row);
@@ -184,7 +187,7 @@ impl<F: FnMut(usize, usize, &[f32]), const TERM: u8> Sums<'_, F, TERM> {
     ) -> usize {
         let used = STRIP.min(self.panels.outputs - number * STRIP);
         for rows in self.rows[first..].as_chunks::<ROWS>().0 {
-            for strip in &tile::<S, ROWS, VECTORS, TERM>(simd, panel, rows) {
+            for strip in &tile::<S, ROWS, VECTORS, TERM>(simd, panel, rows, used) {
                 (self.each)(first, number * STRIP, &strip.0[..used]);
                 first += 1;
             }
@@ -199,11 +202,12 @@ fn tile<S: Simd, const ROWS: usize, const VECTORS: usize, const TERM: u8>(
     simd: S,
     panel: &[Strip],
     rows: &[Row<'_>; ROWS],
+    used: usize,
 ) -> [Strip; ROWS] {
     let columns = rows[0].columns;
     let values: [&[f32]; ROWS] = std::array::from_fn(|row| &rows[row].values[..columns.len()]);
     let mut strips = [panel[panel.len() - 1]; ROWS];
-    for start in (0..STRIP / S::F32_LANES).step_by(VECTORS) {
+    for start in (0..used.div_ceil(S::F32_LANES)).step_by(VECTORS) {
         let vectors = |strip: &Strip| -> [S::f32s; VECTORS] {
             let vectors: &[S::f32s] = bytemuck::cast_slice(std::slice::from_ref(strip));
             std::array::from_fn(|vector| vectors[start + vector])

@@ -1,17 +1,41 @@
-//! Stochastic gradient boosting on the squared error (Friedman, 2002).
+//! Stochastic gradient boosting (Friedman, 2001 and 2002).
 //!
-//! `fₘ(x) = fₘ₋₁(x) + rate · tₘ(x)`, where the tree `tₘ` is fitted to the residuals `y - fₘ₋₁(x)` of
-//! a sample of the rows. One tree serves every target. Labels are learnt as targets of 0 and 1.
+//! `fₘ(x) = fₘ₋₁(x) + rate · tₘ(x)`, where the tree `tₘ` is fitted to the residuals of a sample of
+//! the rows. One tree serves every output. For floats the residual is `y - f(x)`, and a leaf is its
+//! mean. For labels it is `y - p` with `p = softmax(f(x))`, and a leaf is Newton's step,
+//! `Σ (y - p) / Σ p (1 - p)`.
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use wifix_core::arrays::Scaling;
 use wifix_core::{Dataset, Error, Features, Learner, Model, Result, Run, Shape};
+use wifix_math::Rows;
+use wifix_math::simd::softmax;
 
+use crate::Output;
 use crate::classifier::fit_labels;
 use crate::regressor::fit_floats;
 use crate::targets::{Targets, one_hot};
-use crate::tree::{Ensemble, Growth, Table, add_leaves};
+use crate::tree::{Bins, Ensemble, Growth, Table, Tree, add_leaves, for_each_leaf};
+
+// Dense rows are binned, unless the counts would round or the histograms grow too large.
+const MAX_BINNED_ROWS: usize = 1 << 24;
+const MAX_BINNED_SUMS: usize = 1 << 14;
+const MAX_BINNED_DEPTH: usize = 16;
+
+/// Added to the divisor of Newton's step, so that a leaf of rows that are all but certain stays small.
+const LEAST_CURVATURE: f32 = 0.1;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Loss {
+    Squared,
+    CrossEntropy,
+}
+
+enum Grower {
+    Binned(Bins),
+    Exact(Table),
+}
 
 /// Trees, each fitted to what those before it got wrong. It regresses floats, and classifies labels.
 ///
@@ -36,13 +60,22 @@ pub struct Boosting {
     pub learning_rate: f32,
     /// The share of the rows that each tree sees.
     pub subsample: f32,
+    /// The least of those rows in a leaf. Without it, 10, or a twentieth of all rows if that is less.
+    pub min_leaf: Option<usize>,
     /// Fixes the random draws. Without it, the pipeline's seed, or 0.
     pub seed: Option<u64>,
 }
 
 impl Default for Boosting {
     fn default() -> Self {
-        Self { trees: 100, max_depth: 8, learning_rate: 0.1, subsample: 0.5, seed: None }
+        Self {
+            trees: 100,
+            max_depth: 8,
+            learning_rate: 0.1,
+            subsample: 0.5,
+            min_leaf: None,
+            seed: None,
+        }
     }
 }
 
@@ -53,7 +86,12 @@ impl Boosting {
             "boosting",
             "needs from 1 to 10,000 `trees`",
         )?;
-        Error::require(self.max_depth > 0, "boosting", "needs a `max_depth` of at least 1")?;
+        let are_positive = self.max_depth > 0 && self.min_leaf != Some(0);
+        Error::require(
+            are_positive,
+            "boosting",
+            "needs a `max_depth` and a `min_leaf` of at least 1",
+        )?;
         let are_shares =
             [self.learning_rate, self.subsample].iter().all(|&share| share > 0.0 && share <= 1.0);
         Error::require(
@@ -64,33 +102,92 @@ impl Boosting {
     }
 
     fn classify(&self, data: &Dataset, run: &Run) -> Result<Ensemble> {
-        self.regress(data.features(), &one_hot(data.targets(), data.points().len()), run)
+        self.boost(
+            data.features(),
+            &one_hot(data.targets(), data.points().len()),
+            Loss::CrossEntropy,
+            run,
+        )
     }
 
     fn regress(&self, features: &Features, targets: &Features, run: &Run) -> Result<Ensemble> {
+        self.boost(features, targets, Loss::Squared, run)
+    }
+
+    fn boost(
+        &self,
+        features: &Features,
+        targets: &Features,
+        loss: Loss,
+        run: &Run,
+    ) -> Result<Ensemble> {
         self.check_settings()?;
-        let (table, mut rng) = (Table::new(features), run.with_seed(self.seed).rng());
         let (inputs, outputs) = (features.width(), targets.width());
-        let mut residuals = targets.to_dense();
-        let mut trees = Vec::with_capacity(self.trees);
+        let (grower, mut rng) = (self.grower(features, outputs), run.with_seed(self.seed).rng());
+        let (targets, mut trees) = (targets.to_dense(), Vec::with_capacity(self.trees));
+        let mut scores = vec![0.0; targets.len()];
         for number in 0..self.trees {
+            let mut fitted = scores.clone();
+            if loss == Loss::CrossEntropy {
+                fitted.chunks_mut(outputs).for_each(softmax);
+            }
+            let residuals = targets.iter().zip(&fitted).map(|(target, fitted)| target - fitted);
             let drawn = |_| f32::from(rng.random::<f32>() < self.subsample);
-            let weights = Vec::from_iter((0..features.len()).map(drawn));
             let growth = Growth {
-                targets: &Features::dense(outputs, residuals.clone())?,
-                weights: &weights,
+                targets: &Features::dense(outputs, residuals.collect())?,
+                weights: &Vec::from_iter((0..features.len()).map(drawn)),
                 columns_tried: inputs,
                 max_depth: self.max_depth,
+                min_leaf: self.min_leaf.unwrap_or((features.len() / 20).clamp(1, 10)),
             };
-            trees.push(table.grow(&growth, &mut rng));
-            add_leaves(&trees[number..], features, -self.learning_rate, &mut residuals);
+            let mut tree = match &grower {
+                Grower::Binned(bins) => bins.grow(&growth),
+                Grower::Exact(table) => table.grow(&growth, &mut rng),
+            };
+            if loss == Loss::CrossEntropy {
+                tree.leaves = newton_steps(&tree, features, &growth, &fitted)?;
+            }
+            trees.push(tree);
+            add_leaves(&trees[number..], features, self.learning_rate, &mut scores);
             run.report("boosting", number + 1, self.trees, None)?;
         }
         Ok(Ensemble { inputs, outputs, weight: self.learning_rate, trees })
     }
+
+    fn grower(&self, features: &Features, outputs: usize) -> Grower {
+        let suits_bins = features.is_mostly_full()
+            && features.len() <= MAX_BINNED_ROWS
+            && features.width() * (outputs + 1) <= MAX_BINNED_SUMS
+            && self.max_depth <= MAX_BINNED_DEPTH;
+        if suits_bins {
+            Grower::Binned(Bins::new(features))
+        } else {
+            Grower::Exact(Table::new(features))
+        }
+    }
 }
 
-fit_labels!(Boosting => Ensemble, |this| (Scaling::Recentre, None), Boosting::classify);
+/// For each leaf and class, the summed residuals over the summed `p (1 - p)` of the tree's rows.
+fn newton_steps(
+    tree: &Tree,
+    features: &Features,
+    growth: &Growth<'_>,
+    chances: &[f32],
+) -> Result<Features> {
+    let classes = growth.targets.width();
+    let mut sums = vec![(0.0, LEAST_CURVATURE); tree.leaves.len() * classes];
+    for_each_leaf(std::slice::from_ref(tree), features, |row, _, leaf| {
+        let terms = growth.targets.row(row).values.iter().zip(&chances[row * classes..]);
+        for ((slope, curvature), (residual, chance)) in sums[leaf * classes..].iter_mut().zip(terms)
+        {
+            *slope += growth.weights[row] * residual;
+            *curvature += growth.weights[row] * chance * (1.0 - chance);
+        }
+    });
+    Features::dense(classes, sums.iter().map(|(slope, curvature)| slope / curvature).collect())
+}
+
+fit_labels!(Boosting => Ensemble, |this| (Scaling::Recentre, Some(Output::Softmax)), Boosting::classify);
 fit_floats!(Boosting => Ensemble, |this| Scaling::Recentre, Boosting::regress);
 
 #[typetag::serde(name = "boosting")]

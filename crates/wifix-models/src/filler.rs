@@ -51,8 +51,8 @@ impl<F: Float, T> Transformer<DatasetBase<Array2<F>, T>, DatasetBase<Array2<F>, 
 pub(crate) struct Scale {
     pub mean: f32,
     pub deviation: f32,
-    /// How many deviations below the mean an input of 0 lies.
-    pub floor: f32,
+    /// How many deviations below the mean an input of 0 lies. Without it, 0 is the mean.
+    pub floor: Option<f32>,
 }
 
 impl Scale {
@@ -61,7 +61,8 @@ impl Scale {
     }
 
     pub fn input(self, value: f32) -> f32 {
-        (1.0 + self.standard(value) / self.floor).max(0.0)
+        let standard = self.standard(value);
+        self.floor.map_or(standard, |floor| (1.0 + standard / floor).max(0.0))
     }
 }
 

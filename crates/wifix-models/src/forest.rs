@@ -90,6 +90,7 @@ impl Forest {
                 weights: &weights,
                 columns_tried: self.columns_tried.unwrap_or(tried),
                 max_depth: self.max_depth.unwrap_or(usize::MAX),
+                min_leaf: 1,
             };
             let tree = table.grow(&growth, &mut rng);
             run.report("forest", grown.fetch_add(1, Ordering::Relaxed) + 1, self.trees, None)?;
@@ -133,7 +134,9 @@ impl Model for Votes {
     fn predict(&self, features: &Features) -> Result<Vec<Answer>> {
         features.check(self.inputs)?;
         let mut votes = vec![Vec::with_capacity(self.trees.len()); features.len()];
-        for_each_leaf(&self.trees, features, |row, leaf| votes[row].extend(leaf.iter()));
+        for_each_leaf(&self.trees, features, |row, tree, leaf| {
+            votes[row].extend(tree.leaves.row(leaf).iter())
+        });
         Ok(votes.into_iter().map(Answer::from_weights).collect())
     }
 

@@ -1,23 +1,26 @@
 //! Decision trees, for the forest and for boosting (CART: Breiman and others, 1984).
 
 mod grow;
+mod histogram;
 mod split;
 
+use std::borrow::Cow;
 use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use wifix_core::store::packed;
-use wifix_core::{Error, Features, Result, Row, Transform};
+use wifix_core::{Error, Features, Result, Transform};
 
 pub(crate) use grow::{Growth, Table};
+pub(crate) use histogram::Bins;
 
 /// In place of a column, marks a leaf.
 const LEAF: u32 = u32::MAX;
 /// This many walks take their steps in turn, so that none waits for its next node to be loaded.
 const WALKS: usize = 8;
 /// Rows are made dense up to this many cells at a time, and then go through one tree after another.
-const BLOCK_CELLS: usize = 1 << 16;
+const BLOCK_CELLS: usize = 1 << 17;
 
 /// Rows whose value is at most `threshold` go to the next node, and the rest to `right`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -34,8 +37,8 @@ struct Node {
 pub(crate) struct Tree {
     #[serde(with = "packed")]
     nodes: Vec<Node>,
-    /// The mean target of the rows in each leaf.
-    leaves: Features,
+    /// The outputs of each leaf. As grown, the mean target of its rows.
+    pub(crate) leaves: Features,
 }
 
 impl Tree {
@@ -53,17 +56,20 @@ impl Tree {
     }
 }
 
-/// Calls `each` with a row's number and its leaf, for every row and tree. Trees come in order.
+/// Calls `each` with a row's number, a tree and the row's leaf in it, for every row and tree. Trees come in order.
 pub(crate) fn for_each_leaf(
     trees: &[Tree],
     features: &Features,
-    mut each: impl FnMut(usize, Row<'_>),
+    mut each: impl FnMut(usize, &Tree, usize),
 ) {
     let width = features.width().max(1);
     let block = (BLOCK_CELLS / width).max(WALKS);
     for first in (0..features.len()).step_by(block) {
         let rows = block.min(features.len() - first);
-        let cells = features.select(first..first + rows).to_dense();
+        let cells = match features.is_dense() {
+            true => Cow::Borrowed(&features.values()[first * width..]),
+            false => Cow::Owned(features.select(first..first + rows).to_dense()),
+        };
         let mut pairs = trees.iter().flat_map(|tree| (0..rows).map(move |row| (tree, row)));
         while let Some(pair) = pairs.next() {
             let (mut walks, mut count) = ([pair; WALKS], 1);
@@ -72,7 +78,7 @@ pub(crate) fn for_each_leaf(
             }
             let starts = walks.map(|(tree, row)| (&tree.nodes[..], &cells[row * width..][..width]));
             for (&(tree, row), leaf) in walks.iter().zip(descend(&starts)).take(count) {
-                each(first + row, tree.leaves.row(tree.nodes[leaf].right as usize));
+                each(first + row, tree, tree.nodes[leaf].right as usize);
             }
         }
     }
@@ -100,8 +106,10 @@ fn descend(walks: &[(&[Node], &[f32]); WALKS]) -> [usize; WALKS] {
 /// Adds `factor` times each row's leaves to its row of `sums`.
 pub(crate) fn add_leaves(trees: &[Tree], features: &Features, factor: f32, sums: &mut [f32]) {
     let outputs = sums.len() / features.len().max(1);
-    for_each_leaf(trees, features, |row, leaf| {
-        leaf.iter()
+    for_each_leaf(trees, features, |row, tree, leaf| {
+        tree.leaves
+            .row(leaf)
+            .iter()
             .for_each(|(output, value)| sums[row * outputs + output as usize] += factor * value);
     });
 }

@@ -1,10 +1,14 @@
-//! The hand-written forward and backward passes, against candle's own operations.
+//! Our custom operations, optimisers and inference kernel, against candle's own.
 #![allow(clippy::unwrap_used)]
 
 use candle_core::{Device, Tensor, Var};
+use candle_nn::{AdamW, Optimizer, ParamsAdamW};
 use rand::RngExt;
-use wifix_core::{Error, Features, Run};
-use wifix_nn::{Activation, Batch, Layer, Loss, Network, Optimiser, Training};
+use wifix_core::{Affine, Error, Features, Row, Run};
+use wifix_nn::{
+    Activation, Adam, Batch, Embedding, Layer, Lookups, Loss, Network, Optimiser, SparseSgd,
+    Training,
+};
 
 const ROWS: usize = 131;
 const WIDTHS: [usize; 4] = [40, 70, 67, 5];
@@ -42,12 +46,15 @@ fn reference(
     let (mut x, targets, mut variables) =
         (tensor(&batch.inputs), tensor(&batch.targets), Vec::new());
     for layer in network.layers() {
-        let parameters =
-            Var::from_vec(layer.parameters(), (layer.inputs() + 1, layer.outputs()), &Device::Cpu)?;
+        let parameters = Var::from_vec(
+            layer.map.parameters(),
+            (layer.inputs() + 1, layer.outputs()),
+            &Device::Cpu,
+        )?;
         x = x
             .matmul(&parameters.narrow(0, 0, layer.inputs())?)?
             .broadcast_add(&parameters.narrow(0, layer.inputs(), 1)?)?;
-        x = match layer.activation() {
+        x = match layer.activation {
             Activation::Linear => x,
             Activation::Relu => x.relu()?,
             Activation::Silu => x.silu()?,
@@ -78,9 +85,9 @@ fn reference(
 /// Biases below 0 make a ReLU's outputs sparse, and keep empty rows off its kink.
 fn lowered(network: Network) -> Network {
     let lower = |layer: &Layer| {
-        let mut parameters = layer.parameters();
+        let mut parameters = layer.map.parameters();
         parameters[layer.inputs() * layer.outputs()..].fill(-0.05);
-        Layer::new(layer.outputs(), &parameters, layer.activation()).unwrap()
+        Layer { map: Affine::new(layer.outputs(), &parameters).unwrap(), ..layer.clone() }
     };
     Vec::from_iter(network.layers().iter().map(lower)).try_into().unwrap()
 }
@@ -104,7 +111,8 @@ fn outputs_and_gradients_match_automatic_differentiation() {
     ];
     for (loss, activation, density) in cases {
         let batch = Batch { inputs: inputs(density), targets: one_hot_targets() };
-        let network = lowered(Network::random(&WIDTHS, activation, &mut Run::seeded(2).rng()));
+        let network =
+            lowered(Network::random(&WIDTHS, activation, &mut Run::seeded(2).rng()).unwrap());
         let (outputs, stepped) = reference(&network, &batch, loss).unwrap();
         assert_close(network.forward(&batch.inputs).unwrap().values(), &outputs);
 
@@ -112,15 +120,15 @@ fn outputs_and_gradients_match_automatic_differentiation() {
             optimiser: Optimiser::GradientDescent,
             batch: ROWS,
             steps_per_epoch: 1,
-            ..Training::new("test", loss, ROWS, 1, ROWS, 1.0)
+            ..Training::new("test", ROWS, 1, ROWS, 1.0)
         };
         let trained = training
-            .run(&network, &Run::default(), |rows, _| {
+            .fit_network(&network, loss, &Run::default(), |rows, _| {
                 Batch::select(&batch.inputs, &batch.targets, rows)
             })
             .unwrap();
         assert_close(
-            &Vec::from_iter(trained.layers().iter().flat_map(|layer| layer.parameters())),
+            &Vec::from_iter(trained.layers().iter().flat_map(|layer| layer.map.parameters())),
             &stepped,
         );
     }
@@ -129,7 +137,7 @@ fn outputs_and_gradients_match_automatic_differentiation() {
 #[test]
 fn a_dense_row_alone_equals_that_row_in_a_batch() {
     let batch = Features::dense(WIDTHS[0], inputs(1.0).to_dense()).unwrap();
-    let network = Network::random(&WIDTHS, Activation::Silu, &mut Run::seeded(2).rng());
+    let network = Network::random(&WIDTHS, Activation::Silu, &mut Run::seeded(2).rng()).unwrap();
     let together = network.forward(&batch).unwrap();
     for row in 0..ROWS {
         assert_eq!(
@@ -142,12 +150,67 @@ fn a_dense_row_alone_equals_that_row_in_a_batch() {
 #[test]
 fn diverging_is_an_error() {
     let (inputs, targets) = (inputs(1.0), one_hot_targets());
-    let network = Network::random(&WIDTHS, Activation::Linear, &mut Run::seeded(2).rng());
+    let network = Network::random(&WIDTHS, Activation::Linear, &mut Run::seeded(2).rng()).unwrap();
     let training = Training {
         optimiser: Optimiser::GradientDescent,
-        ..Training::new("test", Loss::Squared, ROWS, 20, 16, 1e6)
+        ..Training::new("test", ROWS, 20, 16, 1e6)
     };
-    let result =
-        training.run(&network, &Run::default(), |rows, _| Batch::select(&inputs, &targets, rows));
+    let result = training.fit_network(&network, Loss::Squared, &Run::default(), |rows, _| {
+        Batch::select(&inputs, &targets, rows)
+    });
     assert!(matches!(result, Err(Error::Training(_))));
+}
+
+fn flat(tensor: &Tensor) -> Vec<f32> {
+    tensor.flatten_all().unwrap().to_vec1().unwrap()
+}
+
+#[test]
+fn our_adam_steps_as_candle_nns_does() {
+    let [ours, theirs] = [0; 2].map(|_| Var::from_tensor(&tensor(&inputs(1.0))).unwrap());
+    let training = Training::new("test", 1, 30, 1, 0.05);
+    let loss = |weights: &Var| weights.sin()?.sqr()?.sum_all();
+    training
+        .run::<Adam>(vec![ours.clone()], (0.05, 0.1), &Run::default(), |_, _| loss(&ours))
+        .unwrap();
+    let settings = ParamsAdamW { weight_decay: 0.1, ..ParamsAdamW::default() };
+    training
+        .run::<AdamW>(vec![theirs.clone()], settings, &Run::default(), |_, _| loss(&theirs))
+        .unwrap();
+    assert!(flat(&ours).iter().zip(flat(&theirs)).all(|(a, b)| (a - b).abs() < 2e-3));
+    assert!(flat(&ours).iter().all(|weight| weight.abs() < 0.4));
+}
+
+#[test]
+fn sparse_gradients_match_dense_ones() -> candle_core::Result<()> {
+    let (rows, scored) = (inputs(0.1), [4_u32, 0, 7, 2, 9]);
+    let start = |height: usize| tensor(&inputs(1.0).select(0..height)).narrow(1, 0, 20)? - 0.5;
+    let [first, last] =
+        [start(WIDTHS[0])?, start(10)?].map(|table| Var::from_tensor(&table).unwrap());
+    let hidden = tensor(&rows).matmul(&first)?.relu()?;
+    let scores =
+        hidden.matmul(&last.index_select(&Tensor::new(&scored, &Device::Cpu)?, 0)?.t()?)?;
+    let classes = tensor(&one_hot_targets()).argmax(1)?;
+    let gradients =
+        (candle_nn::loss::cross_entropy(&scores, &classes)? * ROWS as f64)?.backward()?;
+
+    let tables = [&first, &last].map(|table| Embedding::new(flat(table), 20).unwrap());
+    let (mut inputs, mut outputs) = (Lookups::default(), Lookups::default());
+    for row in rows.rows() {
+        inputs.push(row);
+        outputs.push(Row { columns: &scored, values: &[] });
+    }
+    let hidden = tables[0].weighted_sums(inputs)?.apply(&Activation::Relu)?;
+    let loss = Loss::Softmax.sum(&tables[1].scores(&hidden, outputs, 0.0)?, one_hot_targets())?;
+    let mut optimiser =
+        SparseSgd::empty(tables.iter().map(|table| (table.clone(), 1.0)).collect())?;
+    optimiser.set_learning_rate(0.1);
+    optimiser.backward_step(&loss)?;
+    for (table, dense) in tables.iter().zip([first, last]) {
+        assert_close(
+            &table.values()?,
+            &flat(&(dense.as_tensor() - (gradients.get(&dense).unwrap() * 0.1)?)?),
+        );
+    }
+    Ok(())
 }

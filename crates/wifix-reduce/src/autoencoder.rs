@@ -10,15 +10,23 @@ use linfa::{DatasetBase, Float};
 use ndarray::{ArrayBase, Data, Ix2};
 use serde::{Deserialize, Serialize};
 use wifix_core::arrays::{Encoded, Scaling};
-use wifix_core::{Dataset, Error, Features, Form, Result, Run, Shape, Transform, TransformLearner};
+use wifix_core::{
+    Affine, Dataset, Error, Features, Form, Result, Run, Shape, Transform, TransformLearner,
+};
+use wifix_math::simd::add_scaled;
 use wifix_nn::{Activation, Batch, Loss, Network, Training, check_settings};
 
 use crate::{Fitted, FittedAutoencoder};
 
+/// On centred columns a ReLU with no bias is off for half of the rows, and loses them.
+const CENTRED_BIAS: f32 = 2.0;
+const PIPELINE_DROPOUT: f32 = 0.2;
+
 /// Encoding layers, each trained alone to reconstruct the output of the one before.
 ///
-/// Through linfa's `Fit` it standardises the columns first. In a pipeline, a `dnn` straight after
-/// it takes over its layers and trains on through them.
+/// Through linfa's `Fit` it centres the columns and scales them all alike, so that, as in PCA, one
+/// that varies more counts more. In a pipeline, a `dnn` straight after it
+/// takes over its layers and trains on through them.
 ///
 /// ```
 /// use linfa::prelude::*;
@@ -43,8 +51,9 @@ pub struct Autoencoder {
     pub batch: usize,
     /// Adam's rate at the start.
     pub learning_rate: f32,
-    /// The share of a layer's inputs that is hidden from it, which makes it a denoiser.
-    pub input_dropout: f32,
+    /// The share of a layer's inputs that is hidden from it, which makes it a denoiser. Without
+    /// it, 0.2 in a pipeline, whose inputs come and go, and 0 through linfa's `Fit`.
+    pub input_dropout: Option<f32>,
     /// Fixes the random draws. Without it, the pipeline's seed, or 0.
     pub seed: Option<u64>,
 }
@@ -57,7 +66,7 @@ impl Default for Autoencoder {
             epochs: 10,
             batch: 256,
             learning_rate: 0.003,
-            input_dropout: 0.2,
+            input_dropout: None,
             seed: None,
         }
     }
@@ -67,15 +76,15 @@ impl Autoencoder {
     fn check_settings(&self) -> Result<()> {
         Error::require(!self.layers.is_empty(), "autoencoder", "needs at least one of `layers`")?;
         Error::require(
-            (0.0..1.0).contains(&self.input_dropout),
+            (0.0..1.0).contains(&self.input_dropout.unwrap_or(0.0)),
             "autoencoder",
             "needs an `input_dropout` from 0 to below 1",
         )?;
         check_settings("autoencoder", &self.layers, self.epochs, self.batch, self.learning_rate)
     }
 
-    /// Trains the layers.
-    pub fn encoder(&self, features: &Features, run: &Run) -> Result<Network> {
+    /// Trains the layers, whose biases start at `bias`.
+    fn encoder(&self, features: &Features, bias: f32, run: &Run) -> Result<Network> {
         self.check_settings()?;
         features.check_for_fit()?;
         let (mut codes, mut encoder) = (Cow::Borrowed(features), Vec::new());
@@ -86,11 +95,12 @@ impl Autoencoder {
             let run = run.with_seed(self.seed).part(depth);
             let task = format!("autoencoder layer {}", depth + 1);
             let widths = [codes.width(), width, codes.width()];
-            let pair = Network::random(&widths, self.activation, &mut run.rng())?;
+            let pair = with_bias(Network::random(&widths, self.activation, &mut run.rng())?, bias)?;
             let training =
                 Training::new(&task, codes.len(), self.epochs, self.batch, self.learning_rate);
             let pair = training.fit_network(&pair, Loss::Squared, &run, |rows, rng| {
-                Batch::select(&codes, &codes, rows).with_input_dropout(self.input_dropout, rng)
+                Batch::select(&codes, &codes, rows)
+                    .with_input_dropout(self.input_dropout.unwrap_or(0.0), rng)
             })?;
             encoder.push(pair.layers()[0].clone());
         }
@@ -98,12 +108,27 @@ impl Autoencoder {
     }
 }
 
+/// Gives the first layer this bias, and the second the biases that take it off again.
+fn with_bias(pair: Network, bias: f32) -> Result<Network> {
+    let mut layers = Vec::from(pair);
+    let (inputs, width) = (layers[0].inputs(), layers[0].outputs());
+    if layers[0].activation != Activation::Sigmoid {
+        let [mut encoder, mut decoder] = [0, 1].map(|layer| layers[layer].map.parameters());
+        encoder[inputs * width..].fill(bias);
+        let (weights, biases) = decoder.split_at_mut(width * inputs);
+        weights.chunks(inputs).for_each(|weights| add_scaled(biases, -bias, weights));
+        layers[0].map = Affine::new(width, &encoder)?;
+        layers[1].map = Affine::new(inputs, &decoder)?;
+    }
+    layers.try_into()
+}
+
 impl<F: Float, D: Data<Elem = F>, T> Fit<ArrayBase<D, Ix2>, T, Error> for Autoencoder {
     type Object = FittedAutoencoder;
 
     fn fit(&self, data: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<FittedAutoencoder> {
-        let train = |features| self.encoder(&features, &Run::default());
-        Encoded::fit(data, Scaling::StandardiseUnlessSparse, train).map(Fitted)
+        let train = |features| self.encoder(&features, CENTRED_BIAS, &Run::default());
+        Encoded::fit(data, Scaling::Together, train).map(Fitted)
     }
 }
 
@@ -115,6 +140,8 @@ impl TransformLearner for Autoencoder {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Transform>> {
-        Ok(Box::new(self.encoder(data.features(), run)?))
+        let denoiser =
+            Self { input_dropout: self.input_dropout.or(Some(PIPELINE_DROPOUT)), ..self.clone() };
+        Ok(Box::new(denoiser.encoder(data.features(), 0.0, run)?))
     }
 }

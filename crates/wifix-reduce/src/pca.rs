@@ -62,16 +62,15 @@ impl Pca {
         let narrowed = transposed_product(&basis, &product(&matrix, &basis));
         // linfa's tolerance is absolute, so the rows are scaled to a total scatter of 1.
         let rows = stand_in(narrowed, rounding)? / total.sqrt();
-        let pca = linfa_reduction::Pca::params(components)
+        // Asked for every axis of the space, it needs no iteration.
+        let pca = linfa_reduction::Pca::params(basis.ncols())
             .fit(&DatasetBase::from(rows))
             .map_err(Error::training)?;
-        // linfa's own ratios are shares of the kept axes, and always sum to 1.
-        let ratios = pca.singular_values().iter().map(|value| value * value).collect();
+        let kept = components.min(pca.singular_values().len());
+        let ratios = pca.singular_values().iter().take(kept).map(|value| value * value).collect();
         let found = pca.components();
-        let axes = product(
-            &basis,
-            &Mat::from_fn(found.ncols(), found.nrows(), |row, axis| found[(axis, row)]),
-        );
+        let axes =
+            product(&basis, &Mat::from_fn(found.ncols(), kept, |row, axis| found[(axis, row)]));
         let axes = axes.col_iter().map(|axis| axis.iter().copied().collect()).collect();
         Projection::new(axes, &mean, ratios)
     }

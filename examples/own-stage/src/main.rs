@@ -21,6 +21,7 @@ impl TransformLearner for Window {
     }
 
     fn fit(&self, data: &Dataset, _: &Run) -> Result<Box<dyn Transform>, StageError> {
+        self.check_for(data)?;
         data.features().check_for_fit()?;
         Ok(Box::new(FittedWindow { window: self.window, width: data.features().width() }))
     }

@@ -1,6 +1,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
-use wifix_core::{Features, Metric, NeighbourIndex, Point, Points, distance};
+use wifix_core::{Features, Metric, Point, Points, distance};
+use wifix_math::NeighbourIndex;
 
 const WIDTH: usize = 9;
 
@@ -9,8 +10,9 @@ fn row() -> impl Strategy<Value = Vec<f32>> {
     vec((-6..5).prop_map(|level: i32| level.max(0) as f32), WIDTH)
 }
 
-fn sparse(rows: &[Vec<f32>]) -> Features {
-    let mut features = Features::sparse(WIDTH);
+/// Empty columns past the last make the search take the rows for sparse.
+fn sparse(rows: &[Vec<f32>], width: usize) -> Features {
+    let mut features = Features::sparse(width);
     rows.iter().for_each(|row| features.push((0..).zip(row.clone()).filter(|cell| cell.1 != 0.0)));
     features
 }
@@ -32,17 +34,30 @@ proptest! {
     #[test]
     fn search_finds_what_comparing_every_row_finds(
         mut rows in vec(row(), 1..80), query in row(), count in 1..20_usize, down in 0..3_usize,
+        width in prop_oneof![Just(WIDTH), Just(10 * WIDTH)],
     ) {
         rows[0][WIDTH - 1] = 1.0;
-        let queries = sparse(std::slice::from_ref(&query)).with_unavailable(0..down as u32);
+        let queries = sparse(std::slice::from_ref(&query), width).with_unavailable(0..down as u32);
         for metric in [Metric::Euclidean, Metric::Manhattan, Metric::Sorensen] {
             let mut expected: Vec<(f32, u32)> = rows.iter().map(|row| plain_distance(metric, row, &query, down) + 0.0).zip(0..).collect();
             expected.sort_by(|a, b| a.0.total_cmp(&b.0));
             expected.truncate(count);
-            let index = NeighbourIndex::new(sparse(&rows), metric)?;
+            let index = NeighbourIndex::new(sparse(&rows, width), metric)?;
             let mut searcher = index.searcher(queries.unavailable());
             let found = searcher.nearest(queries.row(0), count).iter();
             prop_assert_eq!(found.map(|near| (near.distance, near.row)).collect::<Vec<_>>(), expected);
+        }
+    }
+
+    #[test]
+    fn rows_far_from_zero_keep_their_distances(
+        rows in vec(row(), 1..40), width in prop_oneof![Just(WIDTH), Just(10 * WIDTH)],
+    ) {
+        let far = Vec::from_iter(rows.iter().map(|row| row.iter().map(|cell| cell + 1e4).collect()));
+        let index = NeighbourIndex::new(sparse(&far, width), Metric::Euclidean)?;
+        for near in index.searcher(&[]).nearest(index.rows().row(0), rows.len()) {
+            let plain = plain_distance(Metric::Euclidean, &rows[0], &rows[near.row as usize], 0);
+            prop_assert_eq!(near.distance, plain);
         }
     }
 

@@ -52,7 +52,7 @@ fn a_survey_that_cannot_teach_anything_is_refused() {
     };
     assert_eq!(
         refusal([Labels::at(1.0, 1.0), Labels::at(1.0, 1.0)]),
-        Err(Error::OneClass.to_string())
+        Err("every scan is at one point or place; a survey needs at least two".into())
     );
     assert!(
         refusal([Labels::at(1.0, 1.0), Labels::place("hall")])

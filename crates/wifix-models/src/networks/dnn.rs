@@ -16,6 +16,8 @@ use crate::trained::ClassNetwork;
 
 /// The `input_dropout` in a pipeline, whose inputs come and go from one row to the next.
 const PIPELINE_DROPOUT: f32 = 0.4;
+/// The `weight_decay` elsewhere.
+const WEIGHT_DECAY: f32 = 0.3;
 
 /// A deep network, which classifies labels and regresses floats.
 ///
@@ -52,6 +54,9 @@ pub struct Dnn {
     /// The share of a row's entries that is hidden in each pass. Without it, 0.4 in a pipeline
     /// and 0 through linfa's `Fit`.
     pub input_dropout: Option<f32>,
+    /// Adam shrinks each weight by this times the rate in a step, against overfitting. Without it,
+    /// 0 in a pipeline and 0.3 through linfa's `Fit`.
+    pub weight_decay: Option<f32>,
     /// Fixes the random draws. Without it, the pipeline's seed, or 0.
     pub seed: Option<u64>,
 }
@@ -67,6 +72,7 @@ impl Default for Dnn {
             epochs: 150,
             batch: 256,
             input_dropout: None,
+            weight_decay: None,
             seed: None,
         }
     }
@@ -79,6 +85,8 @@ impl Dnn {
             stage,
             "needs an `input_dropout` from 0 to below 1",
         )?;
+        let is_sound = self.weight_decay.is_none_or(|decay| decay >= 0.0 && decay.is_finite());
+        Error::require(is_sound, stage, "needs a `weight_decay` of 0 or more")?;
         check_settings(stage, &self.layers, self.epochs, self.batch, self.learning_rate)
     }
 
@@ -99,6 +107,7 @@ impl Dnn {
         let network = Network::try_from([front, head.layers()].concat())?;
         let training = Training {
             optimiser: self.optimiser,
+            weight_decay: self.weight_decay.unwrap_or(WEIGHT_DECAY),
             ..Training::new(stage, features.len(), self.epochs, self.batch, self.learning_rate)
         };
         training.fit_network(&network, loss, &run, |rows, rng| {
@@ -129,7 +138,9 @@ impl Dnn {
     ) -> Result<Box<dyn Model>> {
         data.check_for_fit()?;
         let input_dropout = self.input_dropout.or(Some(PIPELINE_DROPOUT));
-        let network = Self { input_dropout, ..self.clone() }.classify(stage, front, data, run)?;
+        let network =
+            Self { input_dropout, weight_decay: self.weight_decay.or(Some(0.0)), ..self.clone() }
+                .classify(stage, front, data, run)?;
         Ok(Box::new(ClassNetwork { network, output: self.output, points: data.classes().points }))
     }
 }
@@ -184,20 +195,31 @@ pub struct Mlp {
     pub learning_rate: f32,
     /// The passes over the data.
     pub epochs: usize,
+    /// Adam shrinks each weight by this times the rate in a step, against overfitting. Without it,
+    /// 0 in a pipeline and 0.3 through linfa's `Fit`.
+    pub weight_decay: Option<f32>,
     /// Fixes the random draws. Without it, the pipeline's seed, or 0.
     pub seed: Option<u64>,
 }
 
 impl Default for Mlp {
     fn default() -> Self {
-        Self { layers: vec![100], learning_rate: 0.01, epochs: 100, seed: None }
+        Self { layers: vec![100], learning_rate: 0.01, epochs: 100, weight_decay: None, seed: None }
     }
 }
 
 impl Mlp {
     fn dnn(&self) -> Dnn {
-        let Self { layers, learning_rate, epochs, seed } = self.clone();
-        Dnn { layers, learning_rate, epochs, seed, input_dropout: Some(0.0), ..Dnn::default() }
+        let Self { layers, learning_rate, epochs, weight_decay, seed } = self.clone();
+        Dnn {
+            layers,
+            learning_rate,
+            epochs,
+            weight_decay,
+            seed,
+            input_dropout: Some(0.0),
+            ..Dnn::default()
+        }
     }
 }
 

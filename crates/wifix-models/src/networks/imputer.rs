@@ -19,7 +19,7 @@ use crate::filler::{Filler, Scale};
 
 /// Training hides up to this share of the columns from a row.
 const MOST_HIDDEN: f32 = 0.3;
-/// How many standard deviations below the mean an input of 0 lies.
+/// In a pipeline, an absent entry is like a value this many standard deviations below the mean.
 const INPUT_FLOOR: f32 = 3.0;
 
 /// Fills in missing values, by regressing each column on the others.
@@ -59,7 +59,7 @@ impl Default for Imputer {
     fn default() -> Self {
         Self {
             layers: vec![128, 128],
-            epochs: 20,
+            epochs: 60,
             batch: 128,
             learning_rate: 0.005,
             expected_above: 0.9,
@@ -78,13 +78,13 @@ impl Imputer {
         check_settings("imputer", &self.layers, self.epochs, self.batch, self.learning_rate)
     }
 
-    fn train(&self, features: &Features, run: &Run) -> Result<Filler> {
+    fn train(&self, features: &Features, floor: Option<f32>, run: &Run) -> Result<Filler> {
         self.check_settings()?;
         features.check_for_fit()?;
         let (run, width) = (run.with_seed(self.seed), features.width());
         let (mean, variance) = mean_and_variance(features.values().iter().copied());
         let deviation = (variance.sqrt() as f32).max(1.0);
-        let scale = Scale { mean: mean as f32, deviation, floor: INPUT_FLOOR };
+        let scale = Scale { mean: mean as f32, deviation, floor };
         let widths = [&[width], self.layers.as_slice(), &[2 * width]].concat();
         let network = Network::random(&widths, Activation::Silu, &mut run.rng())?;
         let training =
@@ -121,7 +121,7 @@ impl<F: Float, D: Data<Elem = F>, T> linfa::traits::Fit<ArrayBase<D, Ix2>, T, Er
             return Err(Error::Data(format!("column {column} has no value to learn from")));
         }
         let train = |features| {
-            Ok(Filler { expected_above: f32::MIN, ..self.train(&features, &Run::default())? })
+            Ok(Filler { expected_above: f32::MIN, ..self.train(&features, None, &Run::default())? })
         };
         Encoded::fit(data, Scaling::StandardiseWithGaps, train).map(FittedImputer)
     }
@@ -135,6 +135,6 @@ impl TransformLearner for Imputer {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Transform>> {
-        Ok(Box::new(self.train(data.features(), run)?))
+        Ok(Box::new(self.train(data.features(), Some(INPUT_FLOOR), run)?))
     }
 }

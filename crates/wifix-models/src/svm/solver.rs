@@ -1,21 +1,28 @@
 //! One problem for linfa-svm: two classes, or one target.
 //!
 //! linfa-svm builds the whole kernel matrix, though many rows end up with no weight. So it is given
-//! a few rows, and then their support rows with those that the solution gets most wrong, until
+//! the rows that a rough pass finds near the margin, and then its support rows with those that the solution gets most wrong, until
 //! there are none. That is chunking (Vapnik, 1982), and gives the solution for all the rows.
 
 use linfa::traits::Fit;
 use linfa::{Dataset, Float, ParamGuard};
 use linfa_svm::{Svm, SvmError, SvmValidParams};
 use ndarray::{Array1, Array2};
-use wifix_core::{Error, Features, Result};
+use rand::seq::SliceRandom;
+use wifix_core::{Error, Features, Result, Run};
 use wifix_math::simd::add_scaled;
 
 use super::kernel::Kernel;
 
 /// How far a row may be from its optimality condition, as in LIBSVM.
 const TOLERANCE: f32 = 1e-3;
-/// The rows of each class to start with, and the least that a round may add.
+/// The rough fit makes a pass for this many rows, within these limits, since a wrong guess costs
+/// more the more rows there are.
+const ROWS_A_PASS: usize = 30;
+const ROUGH_PASSES: [usize; 2] = [4, 30];
+/// The least change of a weight that it bothers with.
+const ROUGH_STEP: f32 = 0.01;
+/// The rows of each class that are always given, and the least that a round may add.
 const FEW: usize = 8;
 /// Rows this close to being wrong are added too, since they often would be in the next round.
 const SLACK: f32 = 0.1;
@@ -59,7 +66,9 @@ impl Problem<'_> {
             Self::Classes(firsts) => row.checked_sub(firsts).unwrap_or(*row) < FEW,
             Self::Targets { .. } => *row < 2 * FEW,
         };
-        let mut working = Vec::from_iter((0..rows.len()).filter(starts));
+        let rough = self.rough_decisions(&kernel, c as f32);
+        let is_near = |row: &usize| starts(row) || self.loss(*row, rough[*row]) > -SLACK;
+        let mut working = Vec::from_iter((0..rows.len()).filter(is_near));
         let mut rounds = 0;
         loop {
             rounds += 1;
@@ -88,6 +97,48 @@ impl Problem<'_> {
             }
             working.extend(near);
         }
+    }
+
+    /// Decisions that are near the solution's, from a few passes of coordinate ascent on the dual.
+    ///
+    /// They only choose the rows that linfa-svm starts with. Without them it would need several
+    /// rounds, each nearly as slow as the last.
+    fn rough_decisions(&self, kernel: &Kernel, c: f32) -> Vec<f32> {
+        let (mut weights, mut decisions) =
+            (vec![0.0; kernel.rows.len()], vec![0.0; kernel.rows.len()]);
+        // The best change of one row's weight. Its kernel with itself is 1.
+        let step = |row: usize, weight: f32, decision: f32| {
+            let best = match *self {
+                Self::Classes(firsts) if row < firsts => (weight + 1.0 - decision).clamp(0.0, c),
+                Self::Classes(_) => (weight - 1.0 - decision).clamp(-c, 0.0),
+                Self::Targets { targets, epsilon } => {
+                    let free = weight + targets[row] - decision;
+                    (free - free.clamp(-epsilon, epsilon)).clamp(-c, c)
+                }
+            };
+            best - weight
+        };
+        let (mut order, mut rng) = (Vec::from_iter(0..weights.len()), Run::default().rng());
+        for _ in 0..(weights.len() / ROWS_A_PASS).clamp(ROUGH_PASSES[0], ROUGH_PASSES[1]) {
+            order.shuffle(&mut rng);
+            for rows in order.chunks(64) {
+                let moves = |row: &&usize| {
+                    step(**row, weights[**row], decisions[**row]).abs() > ROUGH_STEP * c.min(1.0)
+                };
+                let rows = Vec::from_iter(rows.iter().filter(moves));
+                kernel.for_each(
+                    &Vec::from_iter(rows.iter().map(|&&row| kernel.rows.row(row))),
+                    #[inline(always)]
+                    |number, likenesses| {
+                        let row = *rows[number];
+                        let step = step(row, weights[row], decisions[row]);
+                        weights[row] += step;
+                        add_scaled(&mut decisions, step, likenesses);
+                    },
+                );
+            }
+        }
+        decisions
     }
 
     /// How far a decision is from what its row asks for. Below 0, it has room to spare.

@@ -34,6 +34,8 @@ pub(crate) struct Growth<'a> {
     /// How many of the columns that can split a node are tried.
     pub(crate) columns_tried: usize,
     pub(crate) max_depth: usize,
+    /// The least weight on each side of a split.
+    pub(crate) min_leaf: usize,
 }
 
 /// A node that has yet to be grown, as spans of the working lists.
@@ -63,7 +65,7 @@ impl Table {
             self.entries.iter().copied().filter(|entry| counts(entry.row)).collect();
         let (mut spare_rows, mut spare_entries) = (rows.clone(), entries.clone());
         let mut goes_left = vec![false; growth.weights.len()];
-        let mut tally = Tally::new(growth.targets, growth.weights);
+        let mut tally = Tally::new(growth);
         let mut tree = Tree { nodes: Vec::new(), leaves: Features::sparse(growth.targets.width()) };
 
         let mut stack = vec![Pending {
@@ -134,7 +136,11 @@ fn best_split<'e>(
 }
 
 /// Moves the items that go left to the front, keeps each side in order, and counts the left.
-fn partition<T: Copy>(items: &mut [T], spare: &mut [T], goes_left: impl Fn(&T) -> bool) -> usize {
+pub(super) fn partition<T: Copy>(
+    items: &mut [T],
+    spare: &mut [T],
+    goes_left: impl Fn(&T) -> bool,
+) -> usize {
     let (mut left, mut right) = (0, 0);
     // Writing to both sides costs less than a branch that cannot be predicted.
     for index in 0..items.len() {

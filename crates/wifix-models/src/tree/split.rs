@@ -5,7 +5,7 @@
 
 use wifix_core::Features;
 
-use super::grow::Entry;
+use super::grow::{Entry, Growth};
 
 /// A cut of one column.
 #[derive(Debug, Clone, Copy)]
@@ -18,6 +18,7 @@ pub(super) struct Cut {
 pub(super) struct Tally<'a> {
     targets: &'a Features,
     weights: &'a [f32],
+    min_leaf: f64,
     /// The outputs that the node's rows have, in no order.
     outputs: Vec<u32>,
     is_listed: Vec<bool>,
@@ -28,12 +29,13 @@ pub(super) struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub(super) fn new(targets: &'a Features, weights: &'a [f32]) -> Self {
+    pub(super) fn new(&Growth { targets, weights, min_leaf, .. }: &Growth<'a>) -> Self {
         let zeros = vec![0.0; targets.width()];
         let is_listed = vec![false; targets.width()];
         Self {
             targets,
             weights,
+            min_leaf: min_leaf as f64,
             outputs: Vec::new(),
             is_listed,
             totals: zeros.clone(),
@@ -99,7 +101,7 @@ impl<'a> Tally<'a> {
                 *passed += step;
             }
             let next = entries.peek().map_or(0.0, |next| next.value);
-            if next != entry.value && weight < self.weight {
+            if next != entry.value && weight.min(self.weight - weight) >= self.min_leaf {
                 let score = squares / weight
                     + (self.squared_totals - 2.0 * overlap + squares) / (self.weight - weight);
                 if best.is_none_or(|best| score > best.score) {
@@ -112,6 +114,6 @@ impl<'a> Tally<'a> {
 }
 
 /// The midpoint, unless it rounds up to the higher value.
-fn between(a: f32, b: f32) -> f32 {
+pub(super) fn between(a: f32, b: f32) -> f32 {
     Some(a.midpoint(b)).filter(|&middle| middle < a.max(b)).unwrap_or(a.min(b))
 }

@@ -1,7 +1,8 @@
 //! Adam (Kingma and Ba, 2015), in place.
 //!
 //! `m = 0.9 m + 0.1 g`, `v = 0.999 v + 0.001 g²` and `w -= rate · m̂ / (√v̂ + ε)`, where the hats
-//! undo the start from 0.
+//! undo the start from 0. Weight decay multiplies `w` by `1 - rate · decay` first (Loshchilov and
+//! Hutter, 2019).
 
 use candle_core::backprop::GradStore;
 use candle_core::{Result, Var};
@@ -30,13 +31,14 @@ pub enum Optimiser {
     GradientDescent,
 }
 
-/// `candle_nn::AdamW` without weight decay, in one pass that allocates nothing.
+/// `candle_nn::AdamW`, in one pass that allocates nothing.
 ///
-/// Its configuration is the learning rate.
+/// Its configuration is the learning rate and the weight decay.
 #[derive(Debug)]
 pub struct Adam {
     variables: Vec<Moments>,
     learning_rate: f64,
+    weight_decay: f64,
     steps: usize,
 }
 
@@ -48,9 +50,9 @@ struct Moments {
 }
 
 impl Optimizer for Adam {
-    type Config = f64;
+    type Config = (f64, f64);
 
-    fn new(variables: Vec<Var>, learning_rate: f64) -> Result<Self> {
+    fn new(variables: Vec<Var>, (learning_rate, weight_decay): (f64, f64)) -> Result<Self> {
         let moments = |variable: Var| {
             let zeros = vec![0.0; variable.elem_count()];
             Moments { variable, means: zeros.clone(), squares: zeros }
@@ -58,6 +60,7 @@ impl Optimizer for Adam {
         Ok(Self {
             variables: variables.into_iter().map(moments).collect(),
             learning_rate,
+            weight_decay,
             steps: 0,
         })
     }
@@ -66,13 +69,14 @@ impl Optimizer for Adam {
         self.steps += 1;
         let unbiased = |decay: f32| 1.0 - decay.powf(self.steps as f32);
         let rate = self.learning_rate as f32 * unbiased(SQUARE_DECAY).sqrt() / unbiased(MEAN_DECAY);
+        let kept = (1.0 - self.learning_rate * self.weight_decay).max(0.0) as f32;
         let weights: usize = self.variables.iter().map(|moments| moments.means.len()).sum();
         let together = if weights < LEAST_SHARED { usize::MAX } else { 1 };
         self.variables.par_iter_mut().with_min_len(together).try_for_each(|moments| {
             let Some(gradient) = gradients.get(&moments.variable) else { return Ok(()) };
             let variable = moments.variable.clone();
             read(&gradient.contiguous()?, |gradient| {
-                update(&variable, |weights| moments.descend(weights, gradient, rate))
+                update(&variable, |weights| moments.descend(weights, gradient, rate, kept))
             })
         })
     }
@@ -87,7 +91,7 @@ impl Optimizer for Adam {
 }
 
 impl Moments {
-    fn descend(&mut self, weights: &mut [f32], gradient: &[f32], rate: f32) {
+    fn descend(&mut self, weights: &mut [f32], gradient: &[f32], rate: f32, kept: f32) {
         let moments = self.means.iter_mut().zip(&mut self.squares);
         vectorised(
             #[inline(always)]
@@ -99,7 +103,8 @@ impl Moments {
                     *mean = if moved.abs() < TINY { 0.0 } else { moved };
                     let size = slope.abs() + 1e-15;
                     *square = SQUARE_DECAY * *square + (1.0 - SQUARE_DECAY) * size * size + TINY;
-                    *weight -= rate * *mean / (square.sqrt() + EPSILON);
+                    let decayed = if weight.abs() < TINY { 0.0 } else { kept * *weight };
+                    *weight = decayed - rate * *mean / (square.sqrt() + EPSILON);
                 }
             },
         );

@@ -69,6 +69,8 @@ pub struct Training<'a> {
     pub batch: usize,
     /// The learning rate at the start. It falls to 0.
     pub learning_rate: f32,
+    /// Adam's weight decay.
+    pub weight_decay: f32,
 }
 
 impl<'a> Training<'a> {
@@ -92,6 +94,7 @@ impl<'a> Training<'a> {
             steps_per_epoch,
             batch,
             learning_rate,
+            weight_decay: 0.0,
         }
     }
 
@@ -147,7 +150,9 @@ impl<'a> Training<'a> {
     ) -> Result<()> {
         let rate = self.learning_rate.into();
         match self.optimiser {
-            Optimiser::Adam => self.run::<Adam>(variables, rate, run, loss),
+            Optimiser::Adam => {
+                self.run::<Adam>(variables, (rate, self.weight_decay.into()), run, loss)
+            }
             Optimiser::GradientDescent => self.run::<SGD>(variables, rate, run, loss),
         }
     }

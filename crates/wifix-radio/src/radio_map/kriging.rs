@@ -178,3 +178,31 @@ impl Kriging {
         );
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wifix_core::{Dataset, Features};
+
+    use super::*;
+    use crate::radio_map::nodes::tiles;
+
+    /// A cell is not visible from outside the crate. The reference is scikit-learn 1.9.1's
+    /// `GaussianProcessRegressor(1 + 0.5 * Matern(12, nu=0.5) + 0.5 * Matern(12 * √3, nu=1.5),
+    /// alpha=0.05)`, with its parameters fixed, on the readings less the prior mean.
+    #[test]
+    fn the_levels_are_those_of_a_gaussian_process() -> wifix_core::Result<()> {
+        let positions = [[0.0, 0.0], [10.0, 0.0], [0.0, 10.0], [10.0, 10.0], [20.0, 5.0]];
+        let readings = Features::dense(1, vec![-40.0, -55.0, -62.0, -66.0, -80.0])?;
+        let profiles = Profiles::of(&Dataset::with_positions(readings, &positions)?);
+        let mut tile = tiles(&profiles, false)[0];
+        tile.xy[..3].copy_from_slice(&[[0.0, 0.0], [5.0, 5.0], [16.0, 1.0]]);
+        let kriging = Kriging { range: 12.0, noise: 0.05, variance: 30.0 };
+        let mut cell = kriging.cells(&profiles, &tile)[0].1.excess(0.0);
+        cell.iter_mut().for_each(|excess| *excess = profiles.faint - *excess);
+        // A cell stores half dB.
+        for (found, expected) in cell.iter().zip([-41.74, -55.17, -67.95]) {
+            assert!((found - expected).abs() <= 0.3, "{found} is not {expected}");
+        }
+        Ok(())
+    }
+}

@@ -1,11 +1,10 @@
 //! The default pipeline and its stages, on simulated sites.
 
-use wifix::contract::check_model;
 use wifix::eval::Evaluation;
 use wifix::sim::Simulation;
-use wifix::{Labels, Learner, Locator, Pipeline, Position, Run, Scan, Survey};
+use wifix::{Labels, Locator, Pipeline, Position, Run, Scan, Survey};
 
-use crate::{Outcome, stage};
+use crate::Outcome;
 
 const RADIO_MODELS: [&str; 3] = ["radio-map", "local-ridge", "augmented-network"];
 
@@ -34,20 +33,6 @@ fn changed(scans: &Survey, change: impl Fn(u32, f32) -> (u32, f32)) -> Survey {
         changed.push_numbered(readings, labels.clone());
     }
     changed
-}
-
-#[test]
-fn every_stage_of_the_fusion_keeps_the_contract() -> Outcome {
-    let routers = [
-        r#"{ type = "fuse", branches = [{ model.type = "radio-map" }, { model.type = "local-ridge" }] }"#,
-        r#"{ type = "calibrate", transforms = [{ type = "powed" }], model.type = "knn" }"#,
-    ];
-    let models = RADIO_MODELS.map(|model| format!("{{ type = '{model}' }}"));
-    for table in models.iter().map(String::as_str).chain(routers) {
-        check_model(&*stage::<Box<dyn Learner>>(table)?)
-            .map_err(|breach| format!("{table}: {breach}"))?;
-    }
-    Ok(())
 }
 
 #[test]

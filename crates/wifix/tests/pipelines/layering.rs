@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::Outcome;
 
-const STAGE_CRATES: [&str; 4] =
-    ["wifix-preprocess", "wifix-reduce", "wifix-models", "wifix-routing"];
+const STAGE_CRATES: [&str; 5] =
+    ["wifix-preprocess", "wifix-reduce", "wifix-models", "wifix-radio", "wifix-routing"];
 
 /// For each crate of the workspace, its dependencies outside tests, and whether each is optional.
 fn dependencies() -> Outcome<BTreeMap<String, BTreeMap<String, bool>>> {
@@ -44,15 +44,22 @@ fn crates_depend_only_on_what_the_architecture_allows() -> Outcome {
         )
     };
 
-    assert!(ours("wifix-core").is_empty());
-    for name in ["wifix-nn", "wifix-ingest", "wifix-live", "wifix-eval", "wifix-sim"] {
-        assert_eq!(ours(name), ["wifix-core"].into(), "{name}");
+    assert!(ours("wifix-math").is_empty());
+    assert_eq!(ours("wifix-core"), ["wifix-math"].into());
+    let base_and =
+        |more: &[&'static str]| BTreeSet::from_iter([&["wifix-core", "wifix-math"], more].concat());
+    for name in ["wifix-nn", "wifix-ingest", "wifix-eval", "wifix-sim"] {
+        assert!(ours(name).is_subset(&base_and(&[])), "{name}");
     }
+    assert!(ours("wifix-live").is_subset(&base_and(&["wifix-radio"])));
     for name in STAGE_CRATES {
-        assert!(ours(name).is_subset(&["wifix-core", "wifix-nn"].into()), "{name}");
-        assert_ne!(crates[name].get("wifix-nn"), Some(&false), "{name} must build without candle");
+        assert!(ours(name).is_subset(&base_and(&["wifix-nn"])), "{name}");
     }
+    assert!(!ours("wifix").contains("wifix-math"));
+    // So that a model can be loaded and used without either.
+    assert!(crates["wifix"]["wifix-ingest"]);
+    assert!(crates["wifix-nn"]["candle-core"] && crates["wifix-nn"]["candle-nn"]);
     assert_eq!([users("polars"), users("polars-parquet")], [["wifix-ingest"]; 2]);
-    assert_eq!(users("candle-core"), ["wifix-nn"]);
+    assert_eq!([users("candle-core"), users("candle-nn")], [["wifix-nn"]; 2]);
     Ok(())
 }

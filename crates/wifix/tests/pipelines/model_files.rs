@@ -43,8 +43,8 @@ fn models_of_every_format_version_answer_as_they_did() -> Outcome {
         let folder = stored.join(format!("v{version}"));
         for name in ["fusion", "every-stage"] {
             let locator = Locator::load(folder.join(format!("{name}.model")))?;
-            let read = |file: &str| wifix::ingest::read(&folder.join(file), &Default::default());
-            let fixes = locator.locate(&read("simulated-survey.jsonl")?.survey)?;
+            let read = |file: &str| wifix::ingest::read(&stored.join(file), &Default::default());
+            let fixes = locator.locate(&read("v1/simulated-survey.jsonl")?.survey)?;
             let expected = std::fs::read_to_string(folder.join(format!("{name}.jsonl")))?;
             assert_eq!(fixes.len(), expected.lines().count());
             for (fix, line) in fixes.iter().zip(expected.lines()) {
@@ -70,12 +70,15 @@ fn models_of_every_format_version_answer_as_they_did() -> Outcome {
 /// The checksum catches accidents. This is about bytes that pass it.
 #[test]
 fn a_forged_model_is_refused_or_answers_but_never_panics() -> Outcome {
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/v1");
-    let scans = wifix::ingest::read(&stored.join("simulated-survey.jsonl"), &Default::default())?
-        .survey
-        .select(0..3);
-    let cases = std::env::var("WIFIX_FORGERIES").map_or(Ok(1500), |count| count.parse())?;
-    for name in ["fusion.model", "every-stage.model"] {
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored");
+    let scans =
+        wifix::ingest::read(&stored.join("v1/simulated-survey.jsonl"), &Default::default())?
+            .survey
+            .select(0..3);
+    let cases = std::env::var("WIFIX_FORGERIES").map_or(Ok(1000), |count| count.parse())?;
+    for name in
+        ["v1/fusion.model", "v1/every-stage.model", "v2/fusion.model", "v2/every-stage.model"]
+    {
         let whole = std::fs::read(stored.join(name))?;
         let config = Config {
             cases,

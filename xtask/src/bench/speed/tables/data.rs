@@ -53,9 +53,14 @@ impl Data {
         })
     }
 
+    pub fn mean_score(&self, job: &str, by_seed: &[Array2<f64>]) -> Result<f64> {
+        let scores = by_seed.iter().map(|outputs| self.score(job, outputs));
+        Ok(scores.sum::<Result<f64>>()? / by_seed.len() as f64)
+    }
+
     /// The accuracy on labels, and R² on floats and on filled cells. For a reducer, the accuracy
     /// of k-NN on what it gives.
-    pub fn score(&self, job: &str, outputs: &Array2<f64>) -> Result<f64> {
+    fn score(&self, job: &str, outputs: &Array2<f64>) -> Result<f64> {
         let [train, test] = &self.labels;
         let accuracy = |labels: Array1<usize>| {
             labels.iter().zip(test.targets()).filter(|(a, b)| a == b).count() as f64

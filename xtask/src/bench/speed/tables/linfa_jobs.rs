@@ -19,7 +19,8 @@ pub(super) fn measure(job: &str, data: &Data) -> Result<Option<Outcome>> {
     let elastic_net = |l1_ratio| {
         let settings = linfa_elasticnet::ElasticNet::params().penalty(1e-4).l1_ratio(l1_ratio);
         Outcome::measure(
-            || Ok(settings.fit(&floats[0])?),
+            1,
+            |_| Ok(settings.fit(&floats[0])?),
             |model| model.predict(&floats[1]),
             |_, outputs| column(outputs, f64::from),
         )
@@ -27,7 +28,8 @@ pub(super) fn measure(job: &str, data: &Data) -> Result<Option<Outcome>> {
     let outcome = match job {
         // It draws columns for each tree, not for each split, so it is given more of them.
         "forest-labels" => Outcome::measure(
-            || {
+            1,
+            |_| {
                 let forest = RandomForestParams::new(DecisionTree::params()).ensemble_size(100);
                 Ok(forest.bootstrap_proportion(1.0).feature_proportion(0.3).fit(&labels[0])?)
             },
@@ -43,7 +45,8 @@ pub(super) fn measure(job: &str, data: &Data) -> Result<Option<Outcome>> {
                 / near.iter().map(|entry| entry.1).sum::<f64>()
         }),
         "svm-labels" => Outcome::measure(
-            || {
+            1,
+            |_| {
                 let settings = Svm::<f64, Pr>::params().pos_neg_weights(10.0, 10.0).eps(1e-3);
                 let settings = settings.gaussian_kernel(kernel_width(labels[0].records()));
                 let fit = |(label, data)| Ok((label, settings.fit(&data)?));
@@ -57,7 +60,8 @@ pub(super) fn measure(job: &str, data: &Data) -> Result<Option<Outcome>> {
             |_, outputs| column(outputs, of_label),
         ),
         "svm-floats" => Outcome::measure(
-            || {
+            1,
+            |_| {
                 let settings = Svm::<f64, f64>::params().c_svr(10.0, Some(0.1)).eps(1e-3);
                 Ok(settings.gaussian_kernel(kernel_width(floats[0].records())).fit(&floats[0])?)
             },
@@ -67,7 +71,8 @@ pub(super) fn measure(job: &str, data: &Data) -> Result<Option<Outcome>> {
         "lasso-floats" => elastic_net(1.0),
         "elastic-net-floats" => elastic_net(0.5),
         "pca-reduced" => Outcome::measure(
-            || Ok(linfa_reduction::Pca::params(COMPONENTS).fit(&labels[0])?),
+            1,
+            |_| Ok(linfa_reduction::Pca::params(COMPONENTS).fit(&labels[0])?),
             |pca| -> Array2<f64> { pca.predict(&labels[1]) },
             |pca, _| pca.predict(&data.records),
         ),
@@ -84,7 +89,8 @@ fn kernel_width(records: &Array2<f64>) -> f64 {
 /// linfa has the search only. `combine` is given each neighbour's target and weight.
 fn knn<T: Copy>([train, test]: &Parts<T>, combine: impl Fn(&[(T, f64)]) -> f64) -> Result<Outcome> {
     Outcome::measure(
-        || Ok(LinearSearch::new().from_batch(train.records(), L2Dist)?),
+        1,
+        |_| Ok(LinearSearch::new().from_batch(train.records(), L2Dist)?),
         |index| {
             let answer = |query: ArrayView1<'_, f64>| {
                 let weighted = |(near, row): (ArrayView1<'_, f64>, usize)| {
