@@ -1,9 +1,11 @@
 //! Loops that use the widest vector instructions which the processor has at run time.
 
+use pulp::{Arch, Simd, WithSimd};
+
 /// Runs `body` compiled for this processor. Mark it `#[inline(always)]`, or it stays generic.
 #[inline(always)]
 pub fn vectorised<T>(body: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(body)
+    Arch::new().dispatch(body)
 }
 
 /// The number of `f32` in the widest vector. Reductions keep this many partial results.
@@ -64,18 +66,43 @@ pub fn add_scaled(totals: &mut [f32], factor: f32, values: &[f32]) {
     totals.iter_mut().zip(values).for_each(|(total, value)| *total += factor * value);
 }
 
-/// The sum of the products, in an order that vectorises.
-#[inline(always)]
+/// The sum of the products of two vectors of one length.
 pub fn dot(left: &[f32], right: &[f32]) -> f32 {
-    let ((left, left_rest), (right, right_rest)) =
-        (left.as_chunks::<LANES>(), right.as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
-    for (left, right) in left.iter().zip(right) {
-        for lane in 0..LANES {
-            sums[lane] += left[lane] * right[lane];
+    let mut product = [0.0];
+    dots(left, right, &[0], &mut product);
+    product[0]
+}
+
+/// Writes the dot product of `vector` with each of these `rows` of a table that is as wide.
+pub fn dots(vector: &[f32], table: &[f32], rows: &[u32], products: &mut [f32]) {
+    Arch::new().dispatch(Dots { vector, table, rows, products });
+}
+
+/// The compiler vectorises a plain loop badly.
+struct Dots<'a> {
+    vector: &'a [f32],
+    table: &'a [f32],
+    rows: &'a [u32],
+    products: &'a mut [f32],
+}
+
+impl WithSimd for Dots<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let (width, (ours, our_rest)) = (self.vector.len(), S::as_simd_f32s(self.vector));
+        for (product, &row) in self.products.iter_mut().zip(self.rows) {
+            let (theirs, their_rest) =
+                S::as_simd_f32s(&self.table[row as usize * width..][..width]);
+            let mut sums = simd.splat_f32s(0.0);
+            for (&a, &b) in ours.iter().zip(theirs) {
+                sums = simd.mul_add_e_f32s(a, b, sums);
+            }
+            let rest = our_rest.iter().zip(their_rest);
+            *product = rest.fold(simd.reduce_sum_f32s(sums), |total, (a, b)| total + a * b);
         }
     }
-    left_rest.iter().zip(right_rest).fold(sum(&sums), |total, (a, b)| total + a * b)
 }
 
 /// Whether no value is NaN or infinite.

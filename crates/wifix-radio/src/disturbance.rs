@@ -49,23 +49,25 @@ impl Disturbance {
         [own, nearby, elsewhere]: [Row<'_>; 3],
         rng: &mut Rng,
     ) {
-        let (offset, lost) = (self.offset * bell(rng), self.most_lost * rng.random::<f32>());
+        let offset = self.offset * bell(rng);
         // A hash of the column chooses between the scans, so both agree without being merged.
-        let (salt, mixed) = (rng.random::<u32>() | 1, self.most_mixed * rng.random::<f32>());
-        let is_mixed = |column: u32| {
-            let hash = (column ^ salt).wrapping_mul(0x9e37_79b1).rotate_left(15).wrapping_mul(salt);
-            (hash as f32) < mixed * u32::MAX as f32
-        };
+        let [(mix_salt, mixed), (loss_salt, lost)] =
+            [self.most_mixed, self.most_lost].map(|most| {
+                (rng.random::<u32>() | 1, (most * rng.random::<f32>() * u32::MAX as f32) as u32)
+            });
+        let is_mixed = |column: u32| hash(column, mix_salt) < mixed;
         let most = own.columns.len() + nearby.columns.len();
         scan.columns.resize(most, 0);
         scan.readings.resize(most, 0.0);
-        let mut kept = 0;
+        let (columns, readings, mut kept) =
+            (&mut scan.columns[..most], &mut scan.readings[..most], 0);
         for (source, is_nearby) in [(own, false), (nearby, true)] {
             // Writing every reading costs less than a branch that cannot be predicted.
             for (column, dbm) in source.iter() {
-                (scan.columns[kept], scan.readings[kept]) = (column, dbm);
-                kept +=
-                    usize::from((is_mixed(column) == is_nearby) & (rng.random::<f32>() >= lost));
+                (columns[kept], readings[kept]) = (column, dbm);
+                kept += usize::from(
+                    (is_mixed(column) == is_nearby) & (hash(column, loss_salt) >= lost),
+                );
             }
         }
         scan.columns.truncate(kept);
@@ -79,4 +81,9 @@ impl Disturbance {
             scan.extend(elsewhere.columns.choose(rng).zip(own.values.choose(rng)));
         }
     }
+}
+
+#[inline(always)]
+fn hash(column: u32, salt: u32) -> u32 {
+    (column ^ salt).wrapping_mul(0x9e37_79b1).rotate_left(15).wrapping_mul(salt)
 }

@@ -77,21 +77,20 @@ impl Model for FittedNetwork {
         let Constants { candidates, sharpness, softness } = self.constants;
         let mut searcher = self.fingerprints.searcher(features.unavailable());
         let answer = |levels: Row<'_>| {
-            let rows = searcher.nearest(levels, candidates).iter().map(|near| near.row as usize);
-            let mut chances = Vec::with_capacity(rows.len());
-            simd::vectorised(
+            let rows =
+                Vec::from_iter(searcher.nearest(levels, candidates).iter().map(|near| near.row));
+            let mut hidden = simd::vectorised(
                 #[inline(always)]
-                || {
-                    let hidden = self.layers.hidden(levels);
-                    for row in rows.clone() {
-                        chances.push(sharpness * simd::dot(&hidden, &self.layers.last[row]));
-                    }
-                },
+                || self.layers.hidden(levels),
             );
+            hidden.iter_mut().for_each(|unit| *unit *= sharpness);
+            let mut chances = vec![0.0; rows.len()];
+            simd::dots(&hidden, self.layers.last.as_flattened(), &rows, &mut chances);
             simd::softmax(&mut chances);
-            let spots = rows
-                .zip(chances)
-                .map(|(row, chance)| (self.points[row], self.positions[row], chance));
+            let spot = |(&row, chance): (&u32, f32)| {
+                (self.points[row as usize], self.positions[row as usize], chance)
+            };
+            let spots = rows.iter().zip(chances).map(spot);
             vote(spots, softness * self.spacing)
         };
         Ok(self.fingerprints.scaler().apply(features).rows().map(answer).collect())

@@ -12,7 +12,7 @@ use candle_core::{
 };
 use candle_nn::Optimizer;
 use wifix_core::Row;
-use wifix_math::simd::{dot, vectorised};
+use wifix_math::simd::dots;
 
 use super::ops::{add_sparse_product, add_transposed_product, read, update, values};
 
@@ -28,6 +28,15 @@ pub struct Lookups {
 }
 
 impl Lookups {
+    /// With room for this many entries.
+    pub fn with_capacity(entries: usize) -> Self {
+        Self {
+            ends: Vec::new(),
+            rows: Vec::with_capacity(entries),
+            weights: Vec::with_capacity(entries),
+        }
+    }
+
     /// Appends an example. Its weights are 0 if it has none.
     #[inline]
     pub fn push(&mut self, example: Row<'_>) {
@@ -100,7 +109,8 @@ impl Embedding {
     }
 
     fn checked(&self, lookups: Lookups) -> Result<Arc<Lookups>> {
-        if lookups.rows.iter().copied().max().is_some_and(|last| last as usize >= self.rows) {
+        let rows = u32::try_from(self.rows).unwrap_or(u32::MAX);
+        if lookups.rows.iter().fold(false, |any, &row| any | (row >= rows)) {
             bail!("a lookup is past the table's {} rows", self.rows);
         }
         Ok(Arc::new(lookups))
@@ -156,17 +166,10 @@ impl CustomOp2 for Scores {
         let (examples, width) = (self.lookups.ends.len(), self.of.width);
         let longest = self.lookups.examples().map(|rows| rows.columns.len()).fold(1, usize::max);
         let mut scores = vec![PADDING; examples * longest];
-        vectorised(
-            #[inline(always)]
-            || {
-                let lists = vectors.chunks(width).zip(self.lookups.examples());
-                for (scores, (vector, rows)) in scores.chunks_mut(longest).zip(lists) {
-                    for (score, &row) in scores.iter_mut().zip(rows.columns) {
-                        *score = dot(vector, &table[row as usize * width..][..width]);
-                    }
-                }
-            },
-        );
+        let lists = vectors.chunks(width).zip(self.lookups.examples());
+        for (scores, (vector, rows)) in scores.chunks_mut(longest).zip(lists) {
+            dots(vector, table, rows.columns, scores);
+        }
         Ok((CpuStorage::F32(scores), (examples, longest).into()))
     }
 

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use candle_core::{CpuStorage, CustomOp1, Device, Layout, Result, Shape, Tensor, bail};
 use wifix_core::{Features, Row};
-use wifix_math::simd::{softmax, vectorised};
+use wifix_math::simd::{ln, softmax, vectorised};
 
 use super::batch::tensor;
 use super::ops::values;
@@ -86,8 +86,9 @@ impl CustomOp1 for Fused {
     }
 }
 
+/// To three digits, which is enough to report. No gradient rests on it.
 fn negative_log(probability: f32) -> f32 {
-    -probability.max(LEAST_PROBABILITY).ln()
+    -ln(probability.max(LEAST_PROBABILITY))
 }
 
 fn subtract(outputs: &mut [f32], targets: Row<'_>) {

@@ -64,7 +64,8 @@ impl<'a> Examples<'a> {
 
     /// An example for each of these profiles.
     pub fn draw(&self, profiles: &[usize], rng: &mut Rng) -> Batch {
-        let (mut inputs, mut points) = (Lookups::default(), Lookups::default());
+        let room = || Lookups::with_capacity(64 * profiles.len());
+        let (mut inputs, mut points) = (room(), room());
         let (mut scan, mut scored) = (Disturbed::default(), Vec::new());
         simd::vectorised(
             #[inline(always)]
