@@ -18,6 +18,7 @@ from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
+
 from timing import seconds
 
 Array = Any
@@ -99,7 +100,9 @@ def write(path: Path, array: Array) -> None:
     path.write_text(json.dumps({"v": 1, "dim": table.shape, "data": table.ravel().tolist()}))
 
 
-def measure(job: str, model: Array, data: dict[str, Array], folder: Path, seeds: int) -> list[float]:
+def measure(
+    job: str, model: Array, data: dict[str, Array], folder: Path, seeds: int
+) -> list[float]:
     """The seconds to fit, and to answer the test rows."""
     kind = job.rsplit("-", 1)[1]
     rows, targets = (data[key] for key in ("records", "labels"))

@@ -10,6 +10,8 @@ use crate::{
     TransformLearner, Trial,
 };
 
+type Transforms = Vec<Box<dyn Transform>>;
+
 /// One branch of a pipeline's tree. A router holds branches of its own.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,7 +41,7 @@ impl Branch {
         count: usize,
         data: &'a Dataset,
         run: &Run,
-    ) -> Result<(Vec<Box<dyn Transform>>, Cow<'a, Dataset>)> {
+    ) -> Result<(Transforms, Cow<'a, Dataset>)> {
         let (mut transforms, mut data) = (Vec::new(), Cow::Borrowed(data));
         for (number, learner) in self.transforms.iter().take(count).enumerate() {
             let transform = learner.fit(&data, &run.part(number))?;
@@ -118,7 +120,7 @@ fn apply_all<'a>(
 
 #[derive(Debug, Serialize, Deserialize)]
 struct FittedBranch {
-    transforms: Vec<Box<dyn Transform>>,
+    transforms: Transforms,
     model: Box<dyn Model>,
 }
 

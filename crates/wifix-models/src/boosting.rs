@@ -136,7 +136,6 @@ impl Boosting {
             let growth = Growth {
                 targets: &Features::dense(outputs, residuals.collect())?,
                 weights: &Vec::from_iter((0..features.len()).map(drawn)),
-                columns_tried: inputs,
                 max_depth: self.max_depth,
                 min_leaf: self.min_leaf.unwrap_or((features.len() / 20).clamp(1, 10)),
             };
@@ -162,7 +161,7 @@ impl Boosting {
         if suits_bins {
             Grower::Binned(Bins::new(features))
         } else {
-            Grower::Exact(Table::new(features))
+            Grower::Exact(Table::new(features, features.width()))
         }
     }
 }

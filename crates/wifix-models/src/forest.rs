@@ -80,7 +80,11 @@ impl Forest {
         run: &Run,
     ) -> Result<Ensemble> {
         self.check_settings()?;
-        let (table, rows, grown) = (Table::new(features), features.len(), AtomicUsize::new(0));
+        let (table, rows, grown) = (
+            Table::new(features, self.columns_tried.unwrap_or(tried)),
+            features.len(),
+            AtomicUsize::new(0),
+        );
         let grow = |number: usize| {
             let mut rng = run.with_seed(self.seed).part(number).rng();
             let mut weights = vec![0.0; rows];
@@ -88,7 +92,6 @@ impl Forest {
             let growth = Growth {
                 targets,
                 weights: &weights,
-                columns_tried: self.columns_tried.unwrap_or(tried),
                 max_depth: self.max_depth.unwrap_or(usize::MAX),
                 min_leaf: 1,
             };

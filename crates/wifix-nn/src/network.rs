@@ -87,6 +87,10 @@ impl Network {
 
     /// The outputs for every row.
     pub fn forward(&self, inputs: &Features) -> Result<Features> {
+        if let [layer] = self.layers.as_slice() {
+            inputs.check(self.inputs())?;
+            return Features::dense(self.outputs(), layer.forward(inputs));
+        }
         let mut values = Vec::with_capacity(inputs.len() * self.outputs());
         self.for_each_output(inputs, |_, outputs| values.extend_from_slice(outputs))?;
         Features::dense(self.outputs(), values)

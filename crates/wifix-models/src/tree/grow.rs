@@ -1,16 +1,21 @@
-//! Growing a tree on sparse rows.
+//! Growing a tree whose splits are exact.
 //!
 //! The non-zero cells are sorted once, by column and value. Each split divides that list in
-//! order, so no node sorts anything or looks at a cell that holds 0.
+//! order, so no node sorts anything or looks at a cell that holds 0. Where a node tries few of
+//! many dense columns, that costs more than sorting those few, so it sorts them instead.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use rand::seq::SliceRandom;
+use rand::RngExt;
 use rayon::prelude::*;
 use wifix_core::{Features, Rng};
 
 use super::split::Tally;
 use super::{LEAF, Node, Tree};
+
+/// Sorting a cell costs about as much as moving this many.
+const SORT_COST: usize = 8;
 
 /// A cell that is not 0.
 #[derive(Debug, Clone, Copy, Default)]
@@ -22,7 +27,12 @@ pub(super) struct Entry {
 
 /// Training rows, arranged once for any number of trees.
 pub(crate) struct Table {
+    /// Empty if `columns` is not.
     entries: Vec<Entry>,
+    /// Every cell of each column.
+    columns: Vec<Vec<f32>>,
+    /// How many of the columns that can split a node are tried.
+    tried: usize,
 }
 
 /// What one tree is grown on.
@@ -31,8 +41,6 @@ pub(crate) struct Growth<'a> {
     pub(crate) targets: &'a Features,
     /// For each row, how many times it counts: a whole number, which may be 0.
     pub(crate) weights: &'a [f32],
-    /// How many of the columns that can split a node are tried.
-    pub(crate) columns_tried: usize,
     pub(crate) max_depth: usize,
     /// The least weight on each side of a split.
     pub(crate) min_leaf: usize,
@@ -47,14 +55,19 @@ struct Pending {
 }
 
 impl Table {
-    pub(crate) fn new(features: &Features) -> Self {
+    pub(crate) fn new(features: &Features, tried: usize) -> Self {
+        if features.is_dense() && features.width() / SORT_COST > tried {
+            let column = |column: usize| features.rows().map(|row| row.values[column]).collect();
+            let columns = (0..features.width()).into_par_iter().map(column).collect();
+            return Self { entries: Vec::new(), columns, tried };
+        }
         let mut entries = Vec::with_capacity(features.values().len());
         for (row, cells) in (0..).zip(features.rows()) {
             let cells = cells.iter().filter(|cell| cell.1 != 0.0);
             entries.extend(cells.map(|(column, value)| Entry { column, row, value }));
         }
         entries.par_sort_by(|a, b| a.column.cmp(&b.column).then(a.value.total_cmp(&b.value)));
-        Self { entries }
+        Self { entries, columns: Vec::new(), tried }
     }
 
     pub(crate) fn grow(&self, growth: &Growth<'_>, rng: &mut Rng) -> Tree {
@@ -82,8 +95,7 @@ impl Table {
             let (rows, entries) =
                 (&mut rows[node.rows.clone()], &mut entries[node.entries.clone()]);
             let can_split = tally.start(rows) && node.depth < growth.max_depth;
-            let split =
-                can_split.then(|| best_split(&mut tally, entries, growth.columns_tried, rng));
+            let split = can_split.then(|| self.best_split(&mut tally, rows, entries, rng));
             let Some((column, threshold)) = split.flatten() else {
                 tree.nodes.push(Node {
                     column: LEAF,
@@ -119,20 +131,40 @@ impl Table {
         }
         tree
     }
-}
 
-/// The entries of the best of some columns drawn at random, and the threshold.
-fn best_split<'e>(
-    tally: &mut Tally<'_>,
-    entries: &'e [Entry],
-    tried: usize,
-    rng: &mut Rng,
-) -> Option<(&'e [Entry], f32)> {
-    let mut columns: Vec<&[Entry]> = entries.chunk_by(|a, b| a.column == b.column).collect();
-    columns.shuffle(rng);
-    let cuts = columns.into_iter().filter_map(|column| Some((column, tally.best_cut(column)?)));
-    let best = cuts.take(tried).max_by(|a, b| a.1.score.total_cmp(&b.1.score));
-    best.map(|(column, cut)| (column, cut.threshold))
+    /// The node's entries in the best of some columns drawn at random, and the threshold.
+    fn best_split<'e>(
+        &self,
+        tally: &mut Tally<'_>,
+        rows: &[u32],
+        entries: &'e [Entry],
+        rng: &mut Rng,
+    ) -> Option<(Cow<'e, [Entry]>, f32)> {
+        let sorted = Vec::from_iter(entries.chunk_by(|a, b| a.column == b.column));
+        let mut order = Vec::from_iter(0..sorted.len().max(self.columns.len()));
+        let drawn = (0..order.len()).map(|turn| {
+            let pick = rng.random_range(turn..order.len());
+            order.swap(turn, pick);
+            let number = order[turn];
+            sorted
+                .get(number)
+                .map_or_else(|| self.sort(number, rows).into(), |&column| Cow::from(column))
+        });
+        let cuts = drawn.filter_map(|column| Some((tally.best_cut(&column)?, column)));
+        let best = cuts.take(self.tried).max_by(|a, b| a.0.score.total_cmp(&b.0.score));
+        best.map(|(cut, column)| (column, cut.threshold))
+    }
+
+    fn sort(&self, column: usize, rows: &[u32]) -> Vec<Entry> {
+        let entry = |&row: &u32| Entry {
+            column: column as u32,
+            row,
+            value: self.columns[column][row as usize],
+        };
+        let mut entries = Vec::from_iter(rows.iter().map(entry).filter(|entry| entry.value != 0.0));
+        entries.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
+        entries
+    }
 }
 
 /// Moves the items that go left to the front, keeps each side in order, and counts the left.

@@ -50,6 +50,19 @@ fn the_svm_learns_from_every_row() -> Outcome {
 }
 
 #[test]
+fn the_forest_finds_the_few_columns_that_matter_among_many() -> Outcome {
+    let [train, test] = [1, 2].map(|seed| {
+        let records = uniform(400, 200, seed);
+        let labels = records.column(150).mapv(|x| x > 0.2);
+        Dataset::new(records, labels)
+    });
+    assert!(
+        Forest::default().fit(&train)?.predict(&test).confusion_matrix(&test)?.accuracy() > 0.93
+    );
+    Ok(())
+}
+
+#[test]
 fn a_constant_target_is_predicted() -> Outcome {
     let data = Dataset::new(uniform(50, 2, 1), Array1::from_elem(50, 3.5));
     assert_eq!(Svm::default().fit(&data)?.predict(&data), data.targets);

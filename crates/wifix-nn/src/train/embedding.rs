@@ -69,6 +69,9 @@ impl Lookups {
     }
 }
 
+/// `S` and `D`.
+type Factors = (Arc<Lookups>, Tensor);
+
 /// A table of vectors in training.
 #[derive(Debug, Clone)]
 pub struct Embedding {
@@ -76,7 +79,7 @@ pub struct Embedding {
     rows: usize,
     width: usize,
     /// The factors of the gradients since the last step.
-    gradients: Arc<Mutex<Vec<(Arc<Lookups>, Tensor)>>>,
+    gradients: Arc<Mutex<Vec<Factors>>>,
 }
 
 impl Embedding {
@@ -116,7 +119,7 @@ impl Embedding {
         Ok(Arc::new(lookups))
     }
 
-    fn gradients(&self) -> MutexGuard<'_, Vec<(Arc<Lookups>, Tensor)>> {
+    fn gradients(&self) -> MutexGuard<'_, Vec<Factors>> {
         self.gradients.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
