@@ -87,14 +87,15 @@ impl Encoding {
             _ if is_sparse => Absent::Zero,
             _ => Absent::Nothing,
         };
+        let is_far = |low: f64, high: f64| low.midpoint(high).abs() > FAR * (high - low);
         let fit_column = |(column, [low, high]): (usize, [f64; 2])| match scaling {
             // The error for infinity comes from encoding, which names its cell.
             _ if !(high - low).is_finite() => (0.0, 0.0),
-            Scaling::Recentre if low.midpoint(high).abs() > FAR * (high - low) => {
-                (low.midpoint(high), 1.0)
-            }
+            Scaling::Recentre if is_far(low, high) => (low.midpoint(high), 1.0),
             Scaling::Keep | Scaling::Recentre => (0.0, 1.0),
-            Scaling::StandardiseUnlessSparse | Scaling::Together if is_sparse => {
+            Scaling::StandardiseUnlessSparse | Scaling::Together
+                if is_sparse && !is_far(low, high) =>
+            {
                 (0.0, high.max(-low))
             }
             _ => {
@@ -215,7 +216,9 @@ impl Encoding {
         if !all_fit && let Some(at) = cells.iter().position(is_bad) {
             let (row, column) = (first + at / width, at % width);
             return Err(match source[at].is_finite() {
-                true => Error::Data(format!("row {row}, column {column} is over 1e15: scale it")),
+                true => Error::Data(format!(
+                    "row {row}, column {column} is over 1e15, or that much larger than in training"
+                )),
                 false => Error::NotFinite { row, column },
             });
         }
@@ -235,15 +238,25 @@ impl Encoding {
 
 /// A fitted stage, with the encoding of the tables that it takes. Loading one validates it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(try_from = "(Encoding, S)")]
-pub struct Encoded<S: Transform>((Encoding, S));
+#[serde(try_from = "Stored<S>")]
+pub struct Encoded<S: Transform> {
+    encoding: Encoding,
+    stage: S,
+    #[serde(skip)]
+    outputs: usize,
+}
 
-impl<S: Transform> TryFrom<(Encoding, S)> for Encoded<S> {
+#[derive(Deserialize)]
+struct Stored<S> {
+    encoding: Encoding,
+    stage: S,
+}
+
+impl<S: Transform> TryFrom<Stored<S>> for Encoded<S> {
     type Error = Error;
 
-    fn try_from((encoding, stage): (Encoding, S)) -> Result<Self> {
-        stage.validate(encoding.validate()?)?;
-        Ok(Self((encoding, stage)))
+    fn try_from(Stored { encoding, stage }: Stored<S>) -> Result<Self> {
+        Ok(Self { outputs: stage.validate(encoding.validate()?)?, encoding, stage })
     }
 }
 
@@ -259,17 +272,22 @@ impl<S: Transform> Encoded<S> {
             return Err(Error::Data(reason.into()));
         }
         let (encoding, features) = Encoding::fit(data.records.view(), scaling)?;
-        Ok(Self((encoding, fit(features)?)))
+        Stored { encoding, stage: fit(features)? }.try_into()
+    }
+
+    /// The width that the stage gives.
+    pub fn outputs(&self) -> usize {
+        self.outputs
     }
 
     /// How tables are encoded.
     pub fn encoding(&self) -> &Encoding {
-        &self.0.0
+        &self.encoding
     }
 
     /// The stage, which takes encoded rows.
     pub fn stage(&self) -> &S {
-        &self.0.1
+        &self.stage
     }
 
     /// What the stage makes of each row of a table, on all cores.

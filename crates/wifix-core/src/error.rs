@@ -14,7 +14,7 @@ pub enum Error {
         column: usize,
     },
     /// Every row has the same target, so there is nothing to tell apart.
-    #[error("every row has the same class or position; at least two are needed")]
+    #[error("every row has the same class, so there is nothing to tell apart")]
     OneClass,
     /// The batch is not as wide as the data that the stage was fitted on.
     #[error("expected {expected} columns, found {found}")]

@@ -36,8 +36,11 @@ impl Observation<'_> {
     }
 
     fn chance_of(&self, area: u32, points: &Points) -> f32 {
-        let beliefs = self.answer.probabilities.iter();
-        beliefs.filter(|belief| points[belief.0 as usize].area == area).map(|belief| belief.1).sum()
+        let probabilities = self.answer.probabilities.iter();
+        probabilities
+            .filter(|belief| points[belief.0 as usize].area == area)
+            .map(|belief| belief.1)
+            .sum()
     }
 }
 

@@ -114,6 +114,29 @@ pub fn eigen(symmetric: &Mat<f64>) -> Result<(Vec<f64>, Mat<f64>)> {
     Ok((values, parts.U().reverse_cols().to_owned()))
 }
 
+/// A matrix as `left * diag(values) * right'`.
+#[derive(Debug)]
+pub struct Svd {
+    /// The left singular vectors, as columns.
+    pub left: Mat<f64>,
+    /// The singular values, largest first.
+    pub values: Vec<f64>,
+    /// The right singular vectors, as columns.
+    pub right: Mat<f64>,
+}
+
+/// The thin singular value decomposition.
+pub fn svd(matrix: &Mat<f64>) -> Result<Svd> {
+    let parts = matrix.thin_svd().map_err(failed)?;
+    let values = parts.S().column_vector().iter().copied().collect();
+    Ok(Svd { left: parts.U().to_owned(), values, right: parts.V().to_owned() })
+}
+
+/// Orthonormal columns that span all that is at right angles to this tall matrix's.
+pub fn complement(matrix: &Mat<f64>) -> Mat<f64> {
+    matrix.qr().compute_Q().subcols(matrix.ncols(), matrix.nrows() - matrix.ncols()).to_owned()
+}
+
 /// Solves `matrix * x = right` for a symmetric positive definite matrix.
 pub fn solve(matrix: &Mat<f64>, right: &Mat<f64>) -> Result<Mat<f64>> {
     use faer::linalg::solvers::Solve;

@@ -60,7 +60,7 @@ pub struct Boosting {
     pub learning_rate: f32,
     /// The share of the rows that each tree sees.
     pub subsample: f32,
-    /// The least of those rows in a leaf. Without it, 10, or a twentieth of all rows if that is less.
+    /// The least of those rows in a leaf. Without it, 3, or 1 on a table that is small or mostly 0.
     pub min_leaf: Option<usize>,
     /// Fixes the random draws. Without it, the pipeline's seed, or 0.
     pub seed: Option<u64>,
@@ -125,6 +125,9 @@ impl Boosting {
         let (inputs, outputs) = (features.width(), targets.width());
         let (grower, mut rng) = (self.grower(features, outputs), run.with_seed(self.seed).rng());
         let (targets, mut trees) = (targets.to_dense(), Vec::with_capacity(self.trees));
+        // In sparse rows, a column that few rows have may be all that tells them apart.
+        let min_leaf =
+            if features.is_mostly_full() { (features.len() / 20).clamp(1, 3) } else { 1 };
         let mut scores = vec![0.0; targets.len()];
         for number in 0..self.trees {
             let mut fitted = scores.clone();
@@ -137,7 +140,7 @@ impl Boosting {
                 targets: &Features::dense(outputs, residuals.collect())?,
                 weights: &Vec::from_iter((0..features.len()).map(drawn)),
                 max_depth: self.max_depth,
-                min_leaf: self.min_leaf.unwrap_or((features.len() / 20).clamp(1, 10)),
+                min_leaf: self.min_leaf.unwrap_or(min_leaf),
             };
             let mut tree = match &grower {
                 Grower::Binned(bins) => bins.grow(&growth),

@@ -94,9 +94,8 @@ impl<M: Transform, L: Label> Classifier<M, L> {
     }
 
     fn scores<F: Float, D: Data<Elem = F>>(&self, records: &ArrayBase<D, Ix2>) -> Result<Vec<f32>> {
-        let scores = self.model.apply(records.view())?;
-        Error::intact(scores.ncols() == self.labels.len(), "labels")?;
-        Ok(scores.into_raw_vec_and_offset().0)
+        Error::intact(self.model.outputs() == self.labels.len(), "labels")?;
+        Ok(self.model.apply(records.view())?.into_raw_vec_and_offset().0)
     }
 }
 

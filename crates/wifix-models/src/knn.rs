@@ -17,7 +17,7 @@ use crate::regressor::fit_floats;
 use crate::targets::one_hot;
 
 /// Keeps the weight of an identical row finite.
-const LEAST_DISTANCE: f32 = 1e-12;
+const LEAST_DISTANCE: f32 = 1e-6;
 
 /// The nearest rows vote on a label, or their floats are averaged, each by its inverse distance.
 ///

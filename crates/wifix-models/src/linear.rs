@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wifix_core::arrays::Scaling;
 use wifix_core::{Affine, Dataset, Error, Features, Learner, Model, Result, Run, Shape};
-use wifix_math::linalg::{Mat, Scatter, eigen};
+use wifix_math::linalg::{Mat, Scatter, Svd, eigen, svd};
 
 use crate::regressor::fit_floats;
 use crate::targets::Targets;
@@ -110,24 +110,17 @@ impl ElasticNet {
 
     fn regress(&self, features: &Features, targets: &Features, _: &Run) -> Result<Affine> {
         self.check_as("elastic-net")?;
-        least_squares(features, targets, true, |axes, target| self.weights(axes, target))
+        let problem = Reduced::of(features, targets)?;
+        problem.solve(|target| self.weights(&problem, target))
     }
 
-    fn weights(&self, axes: &Axes, target: &Target) -> Result<Vec<f64>> {
-        let (rank, width) = (axes.spreads.len(), axes.vectors.nrows());
-        let records = Array2::from_shape_fn((rank, width).f(), |(axis, column)| {
-            axes.spreads[axis].sqrt() * axes.vectors[(column, axis)] * axes.units[column]
-        });
-        let responses = Array1::from_iter(
-            target
-                .products
-                .iter()
-                .zip(&axes.spreads)
-                .map(|(product, spread)| product / spread.sqrt()),
-        );
+    fn weights(&self, problem: &Reduced, target: &Target) -> Result<Vec<f64>> {
+        let (rank, width) = problem.records.shape();
+        let records = Array2::from_shape_fn((rank, width).f(), |cell| problem.records[cell]);
+        let responses = Array1::from(target.responses.clone());
         // linfa divides the error by its own number of rows.
         let settings = linfa_elasticnet::ElasticNet::params()
-            .penalty(self.penalty * axes.rows / rank as f64)
+            .penalty(self.penalty * problem.rows / rank as f64)
             .l1_ratio(self.l1_ratio)
             .with_intercept(false)
             .max_iterations(SWEEPS);
@@ -150,7 +143,9 @@ impl Lasso {
 
 impl Bayesian {
     fn regress(&self, features: &Features, targets: &Features, _: &Run) -> Result<Affine> {
-        least_squares(features, targets, false, |axes, target| Ok(likeliest_ridge(axes, target)))
+        let problem = Reduced::of(features, targets)?;
+        let parts = svd(&problem.records)?;
+        problem.solve(|target| Ok(likeliest_ridge(&parts, problem.rows, target)))
     }
 }
 
@@ -194,11 +189,16 @@ impl Learner for Bayesian {
 }
 
 /// MacKay's iteration for the ratio of the weights' precision to the noise's.
-fn likeliest_ridge(axes: &Axes, target: &Target) -> Vec<f64> {
-    let pairs = || target.products.iter().zip(&axes.spreads);
-    let ridge = (0..EVIDENCE_STEPS).fold(target.squares / axes.rows + PRIOR, |ridge, _| {
+fn likeliest_ridge(Svd { left, values, right }: &Svd, rows: f64, target: &Target) -> Vec<f64> {
+    // For each axis, its sum of products with the target, and its own sum of squares.
+    let axis = |(axis, value): (usize, &f64)| {
+        let along: f64 = left.col(axis).iter().zip(&target.responses).map(|(a, b)| a * b).sum();
+        (value * along, value * value)
+    };
+    let axes = Vec::from_iter(values.iter().enumerate().map(axis));
+    let ridge = (0..EVIDENCE_STEPS).fold(target.squares / rows + PRIOR, |ridge, _| {
         let (mut used, mut size, mut error) = (0.0, 0.0, target.squares);
-        for (product, spread) in pairs() {
+        for (product, spread) in &axes {
             let weight = product / (spread + ridge);
             used += spread / (spread + ridge);
             size += weight * weight;
@@ -206,67 +206,69 @@ fn likeliest_ridge(axes: &Axes, target: &Target) -> Vec<f64> {
         }
         let precision =
             |count: f64, squares: f64| (count + 2.0 * PRIOR) / (squares.max(0.0) + 2.0 * PRIOR);
-        precision(used, size) / precision(axes.rows - used, error)
+        precision(used, size) / precision(rows - used, error)
     });
-    let weight = |column: usize| {
-        let along = pairs().enumerate();
-        along
-            .map(|(axis, (product, spread))| {
-                axes.vectors[(column, axis)] * product / (spread + ridge)
-            })
-            .sum()
-    };
-    (0..axes.vectors.nrows()).map(weight).collect()
+    let term = |(cell, (product, spread)): (&f64, &(f64, f64))| cell * product / (spread + ridge);
+    right.row_iter().map(|column| column.iter().zip(&axes).map(term).sum()).collect()
 }
 
-/// The principal axes along which the features vary.
-struct Axes {
+/// A least-squares problem in few rows, with the same sums of products as the centred data.
+struct Reduced {
+    /// The number of rows that it stands for.
     rows: f64,
-    /// The sum of squares along each.
-    spreads: Vec<f64>,
-    vectors: Mat<f64>,
-    /// What each column was divided by first.
-    units: Vec<f64>,
+    records: Mat<f64>,
+    targets: Vec<Target>,
+    /// Of each column, and then of each target.
+    means: Vec<f64>,
 }
 
-/// One centred output.
 struct Target {
-    /// Its sum of products with each axis.
-    products: Vec<f64>,
+    /// One for each row of the records.
+    responses: Vec<f64>,
+    /// The sum of squares over the whole data.
     squares: f64,
 }
 
-/// With `equilibrate`, the axes are those of the columns scaled to the same spread, so that a
-/// column in small units is not lost in the rounding of one in large units.
-fn least_squares(
-    features: &Features,
-    targets: &Features,
-    equilibrate: bool,
-    solve: impl Fn(&Axes, &Target) -> Result<Vec<f64>> + Sync,
-) -> Result<Affine> {
-    let (rows, width) = (features.len() as f64, features.width());
-    let Scatter { mean, matrix } = Scatter::of(&features.beside(targets))?;
-    let unit = |column: usize| {
-        let squares = matrix[(column, column)];
-        let varies = squares > ROUNDING * rows * mean[column].powi(2);
-        if equilibrate && varies { squares.sqrt() } else { 1.0 }
-    };
-    let units = Vec::from_iter((0..width).map(unit));
-    let scaled = Mat::from_fn(width, width, |a, b| matrix[(a, b)] / (units[a] * units[b]));
-    let (mut spreads, vectors) = eigen(&scaled)?;
-    let least = spreads[0].max(0.0) * ROUNDING;
-    spreads.retain(|&spread| spread > least);
-    if spreads.is_empty() {
-        return Err(Error::Data("a linear model needs rows that differ".into()));
-    }
-    let axes = Axes { rows, spreads, vectors, units };
-    let weights = (width..mean.len()).into_par_iter().map(|output| {
-        let term = |axis, column| {
-            axes.vectors[(column, axis)] * matrix[(column, output)] / axes.units[column]
+impl Reduced {
+    fn of(features: &Features, targets: &Features) -> Result<Self> {
+        let (rows, width) = (features.len() as f64, features.width());
+        let Scatter { mean, matrix } = Scatter::of(&features.beside(targets))?;
+        // Columns get the same spread first, or one in small units is lost in another's rounding.
+        let unit = |column: usize| {
+            let squares = matrix[(column, column)];
+            if squares > ROUNDING * rows * mean[column].powi(2) { squares.sqrt() } else { 1.0 }
         };
-        let product = |axis| (0..width).map(|column| term(axis, column)).sum();
-        let products = (0..axes.spreads.len()).map(product).collect();
-        solve(&axes, &Target { products, squares: matrix[(output, output)] })
-    });
-    Affine::through(&weights.collect::<Result<Vec<_>>>()?, &mean[..width], &mean[width..])
+        let units = Vec::from_iter((0..width).map(unit));
+        let (spreads, axes) =
+            eigen(&Mat::from_fn(width, width, |a, b| matrix[(a, b)] / (units[a] * units[b])))?;
+        let varying = spreads.iter().filter(|&&spread| spread > spreads[0].max(0.0) * ROUNDING);
+        let lengths = Vec::from_iter(varying.map(|spread| spread.sqrt()));
+        if lengths.is_empty() {
+            return Err(Error::Data("a linear model needs rows that differ".into()));
+        }
+        let target = |output: usize| {
+            let term =
+                |axis, column| axes[(column, axis)] * matrix[(column, output)] / units[column];
+            let response =
+                |axis| (0..width).map(|column| term(axis, column)).sum::<f64>() / lengths[axis];
+            Target {
+                responses: (0..lengths.len()).map(response).collect(),
+                squares: matrix[(output, output)],
+            }
+        };
+        let cell =
+            |axis: usize, column: usize| lengths[axis] * axes[(column, axis)] * units[column];
+        let targets = (width..mean.len()).map(target).collect();
+        Ok(Self { rows, records: Mat::from_fn(lengths.len(), width, cell), targets, means: mean })
+    }
+
+    /// The linear map that has these weights for each target.
+    fn solve(&self, weights: impl Fn(&Target) -> Result<Vec<f64>> + Sync + Send) -> Result<Affine> {
+        let (from, to) = self.means.split_at(self.records.ncols());
+        Affine::through(
+            &self.targets.par_iter().map(weights).collect::<Result<Vec<_>>>()?,
+            from,
+            to,
+        )
+    }
 }

@@ -75,8 +75,8 @@ impl<M: Transform, Y: Float, I: TargetDim> Regressor<M, Y, I> {
         &self,
         records: &ArrayBase<D, Ix2>,
     ) -> Result<Array<Y, I>> {
+        Error::intact(self.model.outputs() == self.targets.validate()?, "targets")?;
         let scaled = self.model.apply(records.view())?;
-        Error::intact(scaled.ncols() == self.targets.validate()?, "targets")?;
         (self.targets.decode(&scaled).into_shape_with_order(self.shape(records.nrows())))
             .map_err(|_| Error::Corrupt("it has several targets: load it with `Ix2`".into()))
     }

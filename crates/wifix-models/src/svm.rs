@@ -126,11 +126,20 @@ impl Svm {
     }
 
     fn check_settings(&self, classes: usize) -> Result<()> {
-        let are_positive = [self.c, self.gamma.unwrap_or(1.0), self.epsilon.into()]
-            .iter()
-            .all(|&value| value > 0.0 && value.is_finite());
-        let reason = "needs `c`, `gamma`, `epsilon` and `max_rows` above 0";
-        Error::require(are_positive && self.max_rows != Some(0), "svm", reason)?;
+        let (gamma, max_rows) = (self.gamma.unwrap_or(1.0), self.max_rows.unwrap_or(1) as f64);
+        let settings = [
+            ("c", self.c),
+            ("gamma", gamma),
+            ("epsilon", self.epsilon.into()),
+            ("max_rows", max_rows),
+        ];
+        for (name, value) in settings {
+            Error::require(
+                value > 0.0 && value.is_finite(),
+                "svm",
+                &format!("needs `{name}` above 0"),
+            )?;
+        }
         let reason = format!(
             "tells up to {MAX_CLASSES} classes apart, not {classes}: group them, or use another model"
         );

@@ -15,7 +15,7 @@ use wifix_math::{Neighbour, whiten};
 use crate::vote::{AVERAGED_SPACINGS, vote};
 use crate::{Fingerprints, LevelScaler, Normalisation, Profiles};
 
-/// One vector holds a neighbour's likeness to each neighbour and to the scan, then its position.
+/// One vector holds a neighbour's kernel with each neighbour and with the scan, then its position.
 const NEIGHBOURS: usize = LANES - 3;
 
 // How the fingerprints are made.
@@ -40,7 +40,7 @@ struct Constants {
     softness: f32,
     /// The Sørensen distance over which the kernel falls by a factor of e.
     kernel_width: f32,
-    /// Added to each neighbour's likeness to itself.
+    /// Added to each neighbour's kernel with itself.
     ridge: f32,
     /// A neighbour this many spacings from the vote pulls half as hard: it may be a chance match.
     reach: f32,
@@ -171,7 +171,7 @@ impl Model for FittedRidge {
     }
 }
 
-/// For each neighbour, its likeness to each neighbour and then to the scan.
+/// For each neighbour, its kernel with each neighbour and then with the scan.
 type Kernel = [[f32; LANES]; NEIGHBOURS];
 
 /// A few sparse rows side by side, so that one is compared with all of them at once.

@@ -74,6 +74,17 @@ impl<S: Transform, F: Float, D: Data<Elem = F>, T: AsTargets>
     }
 }
 
+impl<S: Transform, F: Float, D: Data<Elem = F>, T: AsTargets + Clone>
+    Transformer<&DatasetBase<ArrayBase<D, Ix2>, T>, DatasetBase<Array2<F>, T>> for Fitted<S>
+{
+    fn transform(&self, data: &DatasetBase<ArrayBase<D, Ix2>, T>) -> DatasetBase<Array2<F>, T> {
+        let view = DatasetBase::new(data.records.view(), data.targets.clone());
+        self.transform(
+            view.with_weights(data.weights.clone()).with_target_names(data.target_names().to_vec()),
+        )
+    }
+}
+
 impl<S: Transform, F: Float, D: Data<Elem = F>> PredictInplace<ArrayBase<D, Ix2>, Array2<F>>
     for Fitted<S>
 {
@@ -82,7 +93,6 @@ impl<S: Transform, F: Float, D: Data<Elem = F>> PredictInplace<ArrayBase<D, Ix2>
     }
 
     fn default_target(&self, records: &ArrayBase<D, Ix2>) -> Array2<F> {
-        let width = or_panic(self.0.stage().validate(self.0.encoding().width()));
-        Array2::zeros((records.nrows(), width))
+        Array2::zeros((records.nrows(), self.0.outputs()))
     }
 }

@@ -11,13 +11,17 @@ use ndarray::{Array2, ArrayBase, Data, Ix2};
 use serde::{Deserialize, Serialize};
 use wifix_core::arrays::{Encoded, Scaling};
 use wifix_core::{Dataset, Error, Features, Form, Result, Run, Shape, Transform, TransformLearner};
-use wifix_math::linalg::{Mat, Scatter, cholesky, orthonormal, product, transposed_product};
+use wifix_math::linalg::{
+    Mat, Scatter, cholesky, complement, orthonormal, product, transposed_product,
+};
 use wifix_math::stats::bell;
 
 use crate::{Fitted, FittedPca, Projection};
 
 /// The share of the data's summed squares that rounding cannot reach.
 const ROUNDING: f64 = 1e-12;
+/// An axis `v` is resolved if `‖S v - λ v‖` is under this share of `λ`.
+const RESIDUAL: f64 = 1e-5;
 /// The axes are sought in a space of twice their number and this many more.
 const SPARE_AXES: usize = 8;
 const ITERATIONS: usize = 6;
@@ -36,7 +40,7 @@ const ITERATIONS: usize = 6;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Pca {
-    /// How many axes to keep, if the data has that many.
+    /// How many axes to keep, if the data has that many columns, and more rows.
     pub components: usize,
 }
 
@@ -53,31 +57,63 @@ impl Pca {
         let Scatter { mean, matrix } = Scatter::of(features)?;
         let total = matrix.diagonal().column_vector().sum();
         let offset = features.len() as f64 * mean.iter().map(|mean| mean * mean).sum::<f64>();
-        let rounding = ROUNDING * (total + offset);
-        if total <= rounding {
+        if total <= ROUNDING * (total + offset) {
             return Err(Error::Data("PCA needs rows that differ".into()));
         }
         let components = self.components.min(features.width()).min(features.len() - 1);
-        let basis = leading_space(&matrix, 2 * components + SPARE_AXES);
-        let narrowed = transposed_product(&basis, &product(&matrix, &basis));
-        // linfa's tolerance is absolute, so the rows are scaled to a total scatter of 1.
-        let rows = stand_in(narrowed, rounding)? / total.sqrt();
-        // Asked for every axis of the space, it needs no iteration.
-        let pca = linfa_reduction::Pca::params(basis.ncols())
-            .fit(&DatasetBase::from(rows))
-            .map_err(Error::training)?;
-        let kept = components.min(pca.singular_values().len());
-        let ratios = pca.singular_values().iter().take(kept).map(|value| value * value).collect();
-        let found = pca.components();
-        let axes =
-            product(&basis, &Mat::from_fn(found.ncols(), kept, |row, axis| found[(axis, row)]));
-        let axes = axes.col_iter().map(|axis| axis.iter().copied().collect()).collect();
-        Projection::new(axes, &mean, ratios)
+        let mut basis = leading_space(&matrix, 2 * components + SPARE_AXES);
+        let (mut axes, mut ratios) = (Vec::new(), Vec::new());
+        // Axes that are far smaller than the first are found in a later round, without it.
+        loop {
+            let (found, spreads) =
+                principal_axes(&transposed_product(&basis, &product(&matrix, &basis)))?;
+            axes.extend(
+                product(&basis, &found).col_iter().map(|axis| axis.iter().copied().collect()),
+            );
+            ratios.extend(spreads.iter().map(|spread| spread / total));
+            if axes.len() >= components {
+                axes.truncate(components);
+                ratios.truncate(components);
+                return Projection::new(axes, &mean, ratios);
+            }
+            basis = product(&basis, &complement(&found));
+        }
     }
 
     fn check_settings(&self) -> Result<()> {
         Error::require(self.components > 0, "pca", "needs `components` of at least 1")
     }
+}
+
+/// The axes of a scatter that linfa can resolve, as columns, and the sum of squares along each.
+fn principal_axes(scatter: &Mat<f64>) -> Result<(Mat<f64>, Vec<f64>)> {
+    let (width, total) = (scatter.nrows(), scatter.diagonal().column_vector().sum());
+    // Rounding can leave the scatter just short of having a factor, so the ridge grows until it has.
+    let with_ridge = |share: f64| stand_in(scatter.clone(), share * total).ok();
+    let rows = match [ROUNDING, 1e-9, 1e-6, 1e-3].into_iter().find_map(with_ridge) {
+        Some(rows) if total > 0.0 => rows / total.sqrt(),
+        // Nothing but rounding is left.
+        _ => return Ok((Mat::identity(width, width), vec![0.0; width])),
+    };
+    // Asked for every axis of the space, it needs no iteration.
+    let pca = linfa_reduction::Pca::params(width)
+        .fit(&DatasetBase::from(rows))
+        .map_err(Error::training)?;
+    let found = pca.components();
+    let axes = orthonormal(&Mat::from_fn(width, found.nrows(), |row, axis| found[(axis, row)]));
+    // The first axis is always sound. Those after it are kept while they are eigenvectors too.
+    let (images, mut spreads) = (product(scatter, &axes), Vec::new());
+    for (axis, image) in axes.col_iter().zip(images.col_iter()) {
+        let spread: f64 = axis.transpose() * image;
+        if !spreads.is_empty() && (image - axis * spread).norm_l2() > RESIDUAL * spread {
+            break;
+        }
+        spreads.push(spread.max(0.0));
+    }
+    if spreads.is_empty() {
+        return Err(Error::training("PCA found no axis"));
+    }
+    Ok((axes.subcols(0, spreads.len()).to_owned(), spreads))
 }
 
 /// Orthonormal columns that span the `size` axes of greatest variance, by subspace iteration.

@@ -20,8 +20,8 @@ struct Constants {
     spread_power: f32,
     /// Positions within this many times the mean spread are averaged. One further off only pulls.
     agreed_spreads: f32,
-    /// An answer with fewer points than this has no spread of its own, and gets the others' mean.
-    /// A regressor names just the point that is nearest to its position, however unsure it is.
+    /// An answer with fewer points than this, and a position off them, gets the others' mean spread.
+    /// It is a regressor's, which names just the nearest point, however unsure it is.
     least_points: usize,
 }
 
@@ -165,7 +165,9 @@ impl<'a> RowEstimates<'a> {
             let decisions: Vec<_> =
                 answers.clone().map(|answer| answer.decide(points)).collect::<Result<_>>()?;
             let spreads = answers.clone().zip(&decisions).map(|(answer, decision)| {
-                (answer.probabilities.len() >= constants.least_points).then_some(decision.spread)
+                let is_regressed =
+                    answer.probabilities.len() < constants.least_points && decision.spread > 0.0;
+                (!is_regressed).then_some(decision.spread)
             });
             let mean = mean_and_variance(spreads.clone().flatten()).0 as f32 + 1e-3;
             let estimates =

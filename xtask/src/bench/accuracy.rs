@@ -3,6 +3,7 @@
 mod ablation;
 mod faults;
 mod peer;
+mod seeds;
 
 use std::time::Instant;
 
@@ -58,6 +59,7 @@ pub fn run(args: &Args) -> Result<()> {
     section("Error", errors(&sites));
     println!("The geometric mean of the first six ratios is {ratio:.3}.\n");
     section("Certainty", certainty(&sites));
+    section("Seeds", seeds::table(&sites)?);
     section("Faulty access points", faults::access_points(uji)?);
     section("An unsurveyed building", faults::unsurveyed_buildings(&uji.scans)?);
     section("Rooms", rooms()?);

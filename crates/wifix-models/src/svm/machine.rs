@@ -84,8 +84,8 @@ impl Machine {
             |_, kernel| {
                 sums.fill(0.0);
                 let support = self.classes.iter().zip(self.weights.chunks(count));
-                for ((&class, weights), &likeness) in support.zip(kernel) {
-                    add_scaled(&mut sums[class as usize * count..], likeness, weights);
+                for ((&class, weights), &value) in support.zip(kernel) {
+                    add_scaled(&mut sums[class as usize * count..], value, weights);
                 }
                 for ((decision, offset), (a, b)) in
                     decisions.iter_mut().zip(&self.offsets).zip(pairs(count))

@@ -1,8 +1,11 @@
 //! One problem for linfa-svm: two classes, or one target.
 //!
 //! linfa-svm builds the whole kernel matrix, though many rows end up with no weight. So it is given
-//! the rows that a rough pass finds near the margin, and then its support rows with those that the solution gets most wrong, until
-//! there are none. That is chunking (Vapnik, 1982), and gives the solution for all the rows.
+//! only the rows that a rough fit finds near the margin. Rows that its solution then gets wrong are
+//! added, and it solves again: that is chunking (Vapnik, 1982). It stops when no more than one row
+//! is wrong for each 200 support rows.
+
+use std::sync::{Mutex, PoisonError};
 
 use linfa::traits::Fit;
 use linfa::{Dataset, Float, ParamGuard};
@@ -36,6 +39,9 @@ const SINGLE_FROM: usize = 256;
 const SINGLE_UP_TO_C: f64 = 100.0;
 /// The kernel matrix of this many rows takes 2.5 GB in `f32`.
 const MAX_ROWS: usize = 25_000;
+/// Problems of more rows than this take turns, so that memory does not grow with the threads.
+const LARGE_ROWS: usize = 8192;
+static LARGE_TURN: Mutex<()> = Mutex::new(());
 
 /// What the decision function `f` should do.
 pub(super) enum Problem<'a> {
@@ -66,9 +72,11 @@ impl Problem<'_> {
             Self::Classes(firsts) => row.checked_sub(firsts).unwrap_or(*row) < FEW,
             Self::Targets { .. } => *row < 2 * FEW,
         };
-        let rough = self.rough_decisions(&kernel, c as f32);
-        let is_near = |row: &usize| starts(row) || self.loss(*row, rough[*row]) > -SLACK;
-        let mut working = Vec::from_iter((0..rows.len()).filter(is_near));
+        let (support, rough) = self.rough_fit(&kernel, c as f32);
+        let mut working = self.nearest_to_wrong(0..rows.len(), &rough, support + support / 3);
+        working.extend((0..rows.len()).filter(starts));
+        working.sort_unstable();
+        working.dedup();
         let mut rounds = 0;
         loop {
             rounds += 1;
@@ -77,7 +85,7 @@ impl Problem<'_> {
             kernel.for_each(
                 &Vec::from_iter(weights.iter().map(|entry| kernel.rows.row(entry.0))),
                 #[inline(always)]
-                |support, likenesses| add_scaled(&mut decisions, weights[support].1, likenesses),
+                |support, kernels| add_scaled(&mut decisions, weights[support].1, kernels),
             );
             let loss = |row: &usize| self.loss(*row, decisions[*row]);
             working.sort_unstable();
@@ -88,10 +96,8 @@ impl Problem<'_> {
                     weights.into_iter().map(|(row, weight)| (rows[row], weight)).collect();
                 return Ok(Solution { weights, offset });
             }
-            let mut near =
-                Vec::from_iter((0..rows.len()).filter(|row| loss(row) > -SLACK && is_new(row)));
-            near.sort_by(|a, b| loss(b).total_cmp(&loss(a)));
-            near.truncate(FEW.max(weights.len()));
+            let most = FEW.max(weights.len().min(4 * wrong));
+            let near = self.nearest_to_wrong((0..rows.len()).filter(is_new), &decisions, most);
             if rounds < PRUNED_ROUNDS {
                 working.retain(|row| loss(row) > -SLACK);
             }
@@ -99,11 +105,12 @@ impl Problem<'_> {
         }
     }
 
-    /// Decisions that are near the solution's, from a few passes of coordinate ascent on the dual.
+    /// About how many support rows the solution has, and its decisions, from a few passes of
+    /// coordinate ascent on the dual.
     ///
     /// They only choose the rows that linfa-svm starts with. Without them it would need several
     /// rounds, each nearly as slow as the last.
-    fn rough_decisions(&self, kernel: &Kernel, c: f32) -> Vec<f32> {
+    fn rough_fit(&self, kernel: &Kernel, c: f32) -> (usize, Vec<f32>) {
         let (mut weights, mut decisions) =
             (vec![0.0; kernel.rows.len()], vec![0.0; kernel.rows.len()]);
         // The best change of one row's weight. Its kernel with itself is 1.
@@ -129,16 +136,30 @@ impl Problem<'_> {
                 kernel.for_each(
                     &Vec::from_iter(rows.iter().map(|&&row| kernel.rows.row(row))),
                     #[inline(always)]
-                    |number, likenesses| {
+                    |number, kernels| {
                         let row = *rows[number];
                         let step = step(row, weights[row], decisions[row]);
                         weights[row] += step;
-                        add_scaled(&mut decisions, step, likenesses);
+                        add_scaled(&mut decisions, step, kernels);
                     },
                 );
             }
         }
-        decisions
+        (weights.iter().filter(|&&weight| weight != 0.0).count(), decisions)
+    }
+
+    /// The `most` of these rows with the largest loss, and none with [`SLACK`] to spare.
+    fn nearest_to_wrong(
+        &self,
+        rows: impl Iterator<Item = usize>,
+        decisions: &[f32],
+        most: usize,
+    ) -> Vec<usize> {
+        let loss = |row: &usize| self.loss(*row, decisions[*row]);
+        let mut near = Vec::from_iter(rows.filter(|row| loss(row) > -SLACK));
+        near.sort_by(|a, b| loss(b).total_cmp(&loss(a)));
+        near.truncate(most);
+        near
     }
 
     /// How far a decision is from what its row asks for. Below 0, it has room to spare.
@@ -162,6 +183,8 @@ impl Problem<'_> {
             );
             return Err(Error::Setting { stage: "svm", reason });
         }
+        let _turn = (rows.len() > LARGE_ROWS)
+            .then(|| LARGE_TURN.lock().unwrap_or_else(PoisonError::into_inner));
         let (weights, rho) = match rows.len() >= SINGLE_FROM && c <= SINGLE_UP_TO_C {
             true => self.call_linfa::<f32>(features, rows, c, gamma),
             false => self.call_linfa::<f64>(features, rows, c, gamma),

@@ -3,8 +3,9 @@
 //! Each column is cut into bins at its quantiles. A node sums its rows' targets by bin, and tries
 //! a split after every bin. Only the smaller child is summed; the larger is the parent less that.
 
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
-use wifix_core::Features;
+use wifix_core::{Features, Run};
 use wifix_math::simd::{LANES, add_scaled, vectorised};
 
 use super::split::between;
@@ -38,8 +39,11 @@ impl Bins {
     pub fn new(features: &Features) -> Self {
         let (cells, width) = (features.to_dense(), features.width());
         let column = |column: usize| cells[column..].iter().copied().step_by(width);
-        let stride = features.len().div_ceil(SAMPLED_ROWS);
-        let edges_of = |number| edges(column(number).step_by(stride).collect(), column(number));
+        let (mut sampled, mut rng) = (Vec::from_iter(0..features.len()), Run::default().rng());
+        let (sampled, _) = sampled.partial_shuffle(&mut rng, SAMPLED_ROWS);
+        let sample =
+            |column: usize| sampled.iter().map(|row| cells[row * width + column]).collect();
+        let edges_of = |number| edges(sample(number), column(number));
         let edges: Vec<_> = (0..width).into_par_iter().map(edges_of).collect();
         let group = |(group, edges): (usize, &[Vec<f32>])| {
             let mut rows = vec![[0; LANES]; features.len()];

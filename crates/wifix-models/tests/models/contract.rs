@@ -25,6 +25,39 @@ impl Architecture for Logistic {
     }
 }
 
+/// The same, and then one of candle's fused operations or a root of negative numbers.
+#[derive(Debug, Serialize, Deserialize)]
+enum Faulty {
+    Fused,
+    Root,
+}
+
+#[typetag::serde(name = "faulty")]
+impl Architecture for Faulty {
+    fn build(
+        &self,
+        inputs: usize,
+        outputs: usize,
+        weights: VarBuilder<'_>,
+    ) -> candle_core::Result<BoxedModule> {
+        let linear = candle_nn::linear(inputs, outputs, weights.pp("first"))?;
+        let last = match self {
+            Self::Fused => candle_nn::ops::softmax_last_dim,
+            Self::Root => candle_core::Tensor::sqrt,
+        };
+        Ok(Box::new(move |rows: &candle_core::Tensor| last(&rows.apply(&linear)?)))
+    }
+}
+
+#[test]
+fn a_module_that_cannot_learn_is_refused() -> Outcome {
+    for (faulty, named) in [(Faulty::Fused, "`first.bias`"), (Faulty::Root, "finite")] {
+        let refusal = CustomNetwork::new(faulty).fit(&sample(Form::Levels)?, &Run::default());
+        assert!(refusal.is_err_and(|cause| cause.to_string().contains(named)));
+    }
+    Ok(())
+}
+
 fn small_dnn() -> Dnn {
     Dnn {
         layers: vec![32],

@@ -23,8 +23,8 @@ fn rows_that_are_close_together_and_far_from_zero_are_told_apart() -> Outcome {
 
 #[test]
 fn linear_models_find_the_weights_of_columns_in_any_units() -> Outcome {
-    let records = uniform(200, 3, 1) * array![1e5, 0.1, 1.0] + array![0.0, 0.0, 2e3];
-    let weights = array![1e-5, 10.0, -2.0];
+    let records = uniform(200, 3, 1) * array![1e8, 0.1, 1.0] + array![0.0, 0.0, 2e3];
+    let weights = array![1e-8, 10.0, -2.0];
     let data = Dataset::new(records.clone(), records.dot(&weights) + 7.0);
     for model in [Lasso { penalty: 1e-7 }.fit(&data)?, Bayesian {}.fit(&data)?] {
         let ratios = &model.coefficients().row(0) / &weights;
@@ -59,6 +59,30 @@ fn the_forest_finds_the_few_columns_that_matter_among_many() -> Outcome {
     assert!(
         Forest::default().fit(&train)?.predict(&test).confusion_matrix(&test)?.accuracy() > 0.93
     );
+    Ok(())
+}
+
+#[test]
+fn the_svm_regresses_on_more_rows_than_it_may_have_support_rows() -> Outcome {
+    let records = uniform(26_000, 1, 1);
+    let data = Dataset::new(records.clone(), records.column(0).mapv(|x| (2.0 * x).sin()));
+    assert!(Svm::default().fit(&data)?.predict(&data).r2(&data)? > 0.98);
+    Ok(())
+}
+
+#[test]
+fn rare_categories_and_a_year_beside_them_are_learnt() -> Outcome {
+    let cell = |(row, column)| {
+        if column == 60 { 2000.0 + (row % 7) as f64 } else { f64::from(row % 60 == column) }
+    };
+    let records = Array2::from_shape_fn((420, 61), cell);
+    let by_category = Dataset::new(records.clone(), Array1::from_shape_fn(420, |row| row % 3));
+    assert_eq!(
+        wifix_models::Boosting::default().fit(&by_category)?.predict(&records),
+        by_category.targets
+    );
+    let by_year = Dataset::new(records.clone(), records.column(60).to_owned());
+    assert!(Mlp::default().fit(&by_year)?.predict(&records).r2(&by_year)? > 0.99);
     Ok(())
 }
 

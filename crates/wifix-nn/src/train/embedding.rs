@@ -198,6 +198,8 @@ impl CustomOp2 for Scores {
 }
 
 /// Gradient descent on [`Embedding`]s. Its configuration has each with a factor for its rate.
+///
+/// Training repeats exactly only with batches under 128, which are not divided between threads.
 #[derive(Debug)]
 pub struct SparseSgd {
     tables: Vec<(Embedding, f32)>,

@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use candle_core::{DType, Device, Module, Tensor};
+use candle_core::{DType, Device, Module, Tensor, Var};
 use candle_nn::VarBuilder;
 use serde::{Deserialize, Serialize};
 use wifix_core::store::packed;
 use wifix_core::{Error, Features, Result, Rng, Run, Transform};
+use wifix_math::simd::all_finite;
 
 use super::batch::tensor;
+use super::training::diverged;
 use super::variables::SeededVariables;
 use super::{Batch, Loss, Training};
 
@@ -72,7 +74,7 @@ impl TryFrom<Stored> for TrainedModule {
         let mut tensors = HashMap::new();
         for (name, Weights { shape, values }) in &stored.weights {
             let cells = shape.iter().try_fold(1_usize, |cells, &side| cells.checked_mul(side));
-            Error::intact(cells == Some(values.len()), "network weights")?;
+            Error::intact(cells == Some(values.len()) && all_finite(values), "network weights")?;
             let tensor = Tensor::from_slice(values, shape.as_slice(), &Device::Cpu);
             tensors.insert(name.clone(), tensor.map_err(Error::training)?);
         }
@@ -131,20 +133,44 @@ impl Training<'_> {
         if variables.is_empty() {
             return Err(Error::training("the module took no weights from its `VarBuilder`"));
         }
-        self.minimise(variables.values().cloned().collect(), run, |examples, rng| {
+        let loss = |examples: &[usize], rng: &mut Rng| {
             let batch = make(examples, rng).checked(examples.len())?;
             let found = module.forward(&tensor(&batch.inputs)?)?;
             if found.dims() != [examples.len(), outputs] {
                 candle_core::bail!("the module gave {:?}, not [rows, {outputs}]", found.dims());
             }
             loss.sum(&found, batch.targets)
-        })?;
+        };
+        let first = Vec::from_iter(0..self.examples.min(self.batch));
+        check_trainable(&variables, || loss(&first, &mut run.rng())).map_err(Error::training)?;
+        self.minimise(variables.values().cloned().collect(), run, loss)?;
         let mut weights = BTreeMap::new();
         for (name, variable) in variables {
             let values = variable.flatten_all().and_then(|flat| flat.to_vec1());
-            let values = values.map_err(Error::training)?;
+            let values: Vec<f32> = values.map_err(Error::training)?;
+            if !all_finite(&values) {
+                return Err(diverged());
+            }
             weights.insert(name, Weights { shape: variable.dims().to_vec(), values });
         }
         Stored { architecture, inputs, outputs, weights }.try_into()
+    }
+}
+
+/// Refuses a module that would train badly in silence.
+fn check_trainable(
+    variables: &BTreeMap<String, Var>,
+    loss: impl Fn() -> candle_core::Result<Tensor>,
+) -> candle_core::Result<()> {
+    let (once, again) = (loss()?, loss()?);
+    if once.to_scalar::<f32>()?.to_bits() != again.to_scalar::<f32>()?.to_bits() {
+        candle_core::bail!("the module answers the same rows differently, as dropout does");
+    }
+    let gradients = once.backward()?;
+    match variables.iter().find(|(_, variable)| gradients.get(variable).is_none()) {
+        Some((name, _)) => candle_core::bail!(
+            "no gradient reaches `{name}`; candle's fused operations pass none, so use `ops::layer_norm_slow` for `LayerNorm`, and `ops::softmax` for `softmax_last_dim`"
+        ),
+        None => Ok(()),
     }
 }

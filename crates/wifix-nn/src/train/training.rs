@@ -180,7 +180,16 @@ impl<'a> Training<'a> {
             let Some(total) = gradients.next() else { return Ok(()) };
             gradients.try_for_each(|gradient| add_in_place(total, gradient))
         })?;
-        Ok((parts.iter().map(|part| part.0).sum(), parts.swap_remove(0).1))
+        let (mean, mut totals) = (parts.iter().map(|part| part.0).sum(), parts.remove(0).1);
+        // The first share may not have used every variable.
+        for variable in variables {
+            if totals.get(variable).is_none()
+                && let Some(total) = parts.iter().find_map(|part| part.1.get(variable))
+            {
+                totals.insert(variable, total.clone());
+            }
+        }
+        Ok((mean, totals))
     }
 
     fn rate(&self, step: usize) -> f64 {

@@ -99,7 +99,8 @@ impl Cell {
     pub fn rough_gain(&self, level: f32, offset: f32, constants: &Constants) -> Lanes {
         let (excess, height) = (
             self.excess(level),
-            constants.tent_height + constants.tent_rise * level.clamp(0.0, 40.0),
+            constants.tent_height
+                + constants.tent_rise * level.max(0.0).min(constants.tent_loud_level),
         );
         lanes(
             #[inline(always)]

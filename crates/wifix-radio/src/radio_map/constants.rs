@@ -42,6 +42,8 @@ pub(super) struct Constants {
     pub tent_height: f32,
     /// Its rise for each dB of level.
     pub tent_rise: f32,
+    /// The level from which it rises no more.
+    pub tent_loud_level: f32,
     /// Its fall for each dB from the map.
     pub tent_slope: f32,
     /// Its floor.
@@ -79,6 +81,7 @@ pub(super) const CONSTANTS: Constants = Constants {
     least_hearing: 0.3,
     tent_height: 4.5,
     tent_rise: 0.08,
+    tent_loud_level: 40.0,
     tent_slope: 0.27,
     tent_least: 0.5,
     rough_offset: 9.0,

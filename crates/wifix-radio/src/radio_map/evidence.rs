@@ -67,8 +67,9 @@ impl Evidence {
         lanes(
             #[inline(always)]
             |lane| {
-                let hearing =
-                    (1.0 + constants.deafness * offsets[lane]).clamp(constants.least_hearing, 1.0);
+                let hearing = (1.0 + constants.deafness * offsets[lane])
+                    .max(constants.least_hearing)
+                    .min(1.0);
                 let crowd =
                     constants.crowding * self.votes * simd::ln(2.0 - silence[lane].min(0.0));
                 let offset = prior_precision[0] * offsets[lane].powi(2) / constants.offset_freedom;

@@ -55,6 +55,24 @@ fn pca_finds_small_axes_beside_a_large_one_in_unlabelled_f32() -> Outcome {
 }
 
 #[test]
+fn pca_gives_every_axis_that_is_asked_for() -> Outcome {
+    // A time stamp, two small columns, and a constant.
+    let mut records = Array2::ones((200, 4));
+    records
+        .slice_mut(ndarray::s![.., ..3])
+        .assign(&(kinds().records * array![3e3, 1.0, 0.5] + array![1.7e9, 0.0, 0.0]));
+    let data = Dataset::new(records, kinds().targets);
+    let variances =
+        Pca { components: 4 }.fit(&data)?.transform(&data).records.var_axis(Axis(0), 0.0);
+    assert!(
+        (variances[1] - 0.255).abs() < 0.02 && (variances[2] - 0.064).abs() < 0.01,
+        "{variances}"
+    );
+    assert!(variances[3] < 1e-3);
+    Ok(())
+}
+
+#[test]
 fn the_autoencoder_keeps_what_varies() -> Outcome {
     let cell = |(row, column): (usize, usize)| 500.0 + (row * (column + 1)) as f64;
     let records = Array2::from_shape_fn((200, 5), cell);

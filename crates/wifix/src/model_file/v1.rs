@@ -9,7 +9,7 @@ use wifix_core::{Result, store};
 /// The fields of a struct.
 type Fields = Vec<(Value, Value)>;
 
-const RADIO_MAP: [(&str, f32); 22] = [
+const RADIO_MAP: [(&str, f32); 23] = [
     ("shortfall", 0.8),
     ("outlier", 0.0015),
     ("strength_weight", 0.014),
@@ -25,6 +25,7 @@ const RADIO_MAP: [(&str, f32); 22] = [
     ("least_hearing", 0.3),
     ("tent_height", 4.5),
     ("tent_rise", 0.08),
+    ("tent_loud_level", 40.0),
     ("tent_slope", 0.27),
     ("tent_least", 0.5),
     ("rough_offset", 9.0),
