@@ -13,7 +13,7 @@ use linfa_svm::{Svm, SvmError, SvmValidParams};
 use ndarray::{Array1, Array2};
 use rand::seq::SliceRandom;
 use wifix_core::{Error, Features, Result, Run};
-use wifix_math::simd::add_scaled;
+use wifix_math::simd::{add_scaled, vectorised};
 
 use super::kernel::Kernel;
 
@@ -25,6 +25,8 @@ const ROWS_A_PASS: usize = 30;
 const ROUGH_PASSES: [usize; 2] = [4, 30];
 /// The least change of a weight that it bothers with.
 const ROUGH_STEP: f32 = 0.01;
+/// It keeps up to 200 MB of kernels, since the same rows move in pass after pass.
+const CACHED_KERNELS: usize = 50_000_000;
 /// The rows of each class that are always given, and the least that a round may add.
 const FEW: usize = 8;
 /// Rows this close to being wrong are added too, since they often would be in the next round.
@@ -125,6 +127,15 @@ impl Problem<'_> {
             };
             best - weight
         };
+        let ascend = |row: usize, kernels: &[f32], weights: &mut [f32], decisions: &mut [f32]| {
+            let step = step(row, weights[row], decisions[row]);
+            weights[row] += step;
+            vectorised(
+                #[inline(always)]
+                || add_scaled(decisions, step, kernels),
+            );
+        };
+        let (mut cache, mut room) = (vec![Vec::new(); weights.len()], CACHED_KERNELS);
         let (mut order, mut rng) = (Vec::from_iter(0..weights.len()), Run::default().rng());
         for _ in 0..(weights.len() / ROWS_A_PASS).clamp(ROUGH_PASSES[0], ROUGH_PASSES[1]) {
             order.shuffle(&mut rng);
@@ -132,15 +143,19 @@ impl Problem<'_> {
                 let moves = |row: &&usize| {
                     step(**row, weights[**row], decisions[**row]).abs() > ROUGH_STEP * c.min(1.0)
                 };
-                let rows = Vec::from_iter(rows.iter().filter(moves));
+                let (known, new): (Vec<usize>, Vec<usize>) =
+                    rows.iter().filter(moves).partition(|&&row| !cache[row].is_empty());
+                for row in known {
+                    ascend(row, &cache[row], &mut weights, &mut decisions);
+                }
                 kernel.for_each(
-                    &Vec::from_iter(rows.iter().map(|&&row| kernel.rows.row(row))),
+                    &Vec::from_iter(new.iter().map(|&row| kernel.rows.row(row))),
                     #[inline(always)]
                     |number, kernels| {
-                        let row = *rows[number];
-                        let step = step(row, weights[row], decisions[row]);
-                        weights[row] += step;
-                        add_scaled(&mut decisions, step, kernels);
+                        ascend(new[number], kernels, &mut weights, &mut decisions);
+                        if let Some(left) = room.checked_sub(kernels.len()) {
+                            (cache[new[number]], room) = (kernels.to_vec(), left);
+                        }
                     },
                 );
             }
