@@ -51,7 +51,8 @@ impl<F: Float, T> Transformer<DatasetBase<Array2<F>, T>, DatasetBase<Array2<F>, 
 pub(crate) struct Scale {
     pub mean: f32,
     pub deviation: f32,
-    /// How many deviations below the mean an input of 0 lies. Without it, 0 is the mean.
+    /// How many deviations below the mean an input of 0 lies. Without it, 0 is the mean, and each
+    /// column has a second input that says when it is missing.
     pub floor: Option<f32>,
 }
 
@@ -60,9 +61,23 @@ impl Scale {
         (value - self.mean) / self.deviation
     }
 
-    pub fn input(self, value: f32) -> f32 {
-        let standard = self.standard(value);
-        self.floor.map_or(standard, |floor| (1.0 + standard / floor).max(0.0))
+    /// The network's number of inputs, for this many columns.
+    pub fn inputs(self, columns: usize) -> usize {
+        if self.floor.is_some() { columns } else { 2 * columns }
+    }
+
+    /// Adds the network's inputs for a row with these entries.
+    pub fn push_inputs(self, inputs: &mut Features, entries: impl Iterator<Item = (u32, f32)>) {
+        let mut entries = entries.map(|(column, value)| (column, self.standard(value))).peekable();
+        match self.floor {
+            Some(floor) => {
+                inputs.push(entries.map(|(column, value)| (column, (1.0 + value / floor).max(0.0))))
+            }
+            None => inputs.push((0..inputs.width() as u32 / 2).map(|column| {
+                let entry = entries.next_if(|entry| entry.0 == column);
+                entry.map_or((2 * column + 1, 1.0), |(_, value)| (2 * column, value))
+            })),
+        }
     }
 }
 
@@ -77,29 +92,29 @@ pub(crate) struct Filler {
 #[typetag::serde(name = "imputer")]
 impl Transform for Filler {
     fn apply(&self, features: &Features) -> Result<Features> {
-        features.check(self.network.inputs())?;
+        features.check(self.network.outputs() / 2)?;
+        let mut inputs = Features::sparse(self.scale.inputs(features.width()));
+        features.rows().for_each(|row| self.scale.push_inputs(&mut inputs, row.iter()));
         let mut thresholds = vec![self.expected_above; features.width()];
         features.unavailable().iter().for_each(|&column| thresholds[column as usize] = 0.5);
         let mut filled = Features::sparse(features.width());
-        self.network.for_each_output(
-            &features.map(|_, value| self.scale.input(value)),
-            |row, outputs| {
-                let given = features.row(row);
-                let guesses = (0..).zip(outputs.as_chunks::<2>().0.iter().zip(&thresholds));
-                let expected = guesses.filter(|&(column, ([present, _], threshold))| {
-                    present.min(1.0) > *threshold && given.get(column).is_none()
-                });
-                let values = expected.map(|(column, ([_, value], _))| {
-                    (column, self.scale.mean + value * self.scale.deviation)
-                });
-                filled.push(given.iter().chain(values));
-            },
-        )?;
+        self.network.for_each_output(&inputs, |row, outputs| {
+            let given = features.row(row);
+            let guesses = (0..).zip(outputs.as_chunks::<2>().0.iter().zip(&thresholds));
+            let expected = guesses.filter(|&(column, ([present, _], threshold))| {
+                present.min(1.0) > *threshold && given.get(column).is_none()
+            });
+            let values = expected.map(|(column, ([_, value], _))| {
+                (column, self.scale.mean + value * self.scale.deviation)
+            });
+            filled.push(given.iter().chain(values));
+        })?;
         Ok(filled)
     }
 
     fn validate(&self, inputs: usize) -> Result<usize> {
-        let fits = self.network.inputs() == inputs && self.network.outputs() == 2 * inputs;
+        let fits = self.network.inputs() == self.scale.inputs(inputs)
+            && self.network.outputs() == 2 * inputs;
         Error::intact(fits, "imputer").map(|()| inputs)
     }
 }

@@ -85,13 +85,14 @@ impl Imputer {
         let (mean, variance) = mean_and_variance(features.values().iter().copied());
         let deviation = (variance.sqrt() as f32).max(1.0);
         let scale = Scale { mean: mean as f32, deviation, floor };
-        let widths = [&[width], self.layers.as_slice(), &[2 * width]].concat();
+        let inputs = scale.inputs(width);
+        let widths = [&[inputs], self.layers.as_slice(), &[2 * width]].concat();
         let network = Network::random(&widths, Activation::Silu, &mut run.rng())?;
         let training =
             Training::new("imputer", features.len(), self.epochs, self.batch, self.learning_rate);
         let network = training.fit_network(&network, Loss::MaskedSquared, &run, |rows, rng| {
             let mut batch =
-                Batch { inputs: Features::sparse(width), targets: Features::sparse(2 * width) };
+                Batch { inputs: Features::sparse(inputs), targets: Features::sparse(2 * width) };
             rows.iter().for_each(|&row| push_masked(&mut batch, features.row(row), scale, rng));
             batch
         })?;
@@ -103,9 +104,9 @@ impl Imputer {
 fn push_masked(batch: &mut Batch, row: Row<'_>, scale: Scale, rng: &mut Rng) {
     let share = rng.random_range(0.0..MOST_HIDDEN);
     let hidden: Vec<u32> =
-        (0..batch.inputs.width() as u32).filter(|_| rng.random::<f32>() < share).collect();
+        (0..batch.targets.width() as u32 / 2).filter(|_| rng.random::<f32>() < share).collect();
     let shown = row.iter().filter(|(column, _)| hidden.binary_search(column).is_err());
-    batch.inputs.push(shown.map(|(column, value)| (column, scale.input(value))));
+    scale.push_inputs(&mut batch.inputs, shown);
     batch.targets.push(hidden.iter().flat_map(|&column| {
         let value = row.get(column).map(|value| (2 * column + 1, scale.standard(value)));
         [(2 * column, f32::from(value.is_some()))].into_iter().chain(value)

@@ -147,6 +147,16 @@ fn the_imputer_fills_each_nan_and_keeps_the_rest() -> Outcome {
 }
 
 #[test]
+fn the_imputer_tells_a_missing_value_from_one_at_the_mean() -> Outcome {
+    let cell = |(row, column)| ((row % 3) as f64 - 1.0).powi(column as i32 + 1);
+    let value_and_square = DatasetBase::from(Array2::from_shape_fn((600, 2), cell));
+    let imputer = Imputer::default().fit(&value_and_square)?;
+    let filled = imputer.transform(&array![[0.0, f64::NAN], [f64::NAN, f64::NAN]]);
+    assert!(filled[(0, 1)].abs() < 0.1 && (filled[(1, 1)] - 2.0 / 3.0).abs() < 0.15, "{filled}");
+    Ok(())
+}
+
+#[test]
 fn bad_input_is_refused_by_name() {
     fn refusal<T>(fitted: Result<T, impl std::error::Error>) -> String {
         fitted.err().map(|cause| cause.to_string()).unwrap_or_default()
