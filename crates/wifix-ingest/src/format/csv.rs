@@ -48,8 +48,7 @@ impl Separator {
                     .all(|(at, _)| at > 0 && is_digit(at - 1) && is_digit(at + 1))
         };
         let has_decimals = start.lines().take(TOP_ROWS).all(is_decimal);
-        let candidates =
-            [b'|', b',', b';', b'\t'].into_iter().filter(|&it| it != b',' || !has_decimals);
+        let candidates = b"|,;\t".iter().copied().filter(|&it| it != b',' || !has_decimals);
         let candidates = candidates.map(|byte| (agreement(Self(byte)), Self(byte)));
         let (rows, best) = candidates.max_by_key(|it| it.0).unwrap_or((0, Self(b',')));
         // Names and dates have spaces too, so blanks separate only where they lie between numbers.

@@ -137,7 +137,7 @@ impl Sheet {
         if !self.cells.is_empty() {
             self.carried.clone().into_iter().for_each(|(column, (text, _))| self.set(column, text));
         }
-        self.text.extend(self.cells.join("\t").bytes().chain([b'\n']));
+        self.text.extend(self.cells.join("\t").bytes().chain(*b"\n"));
         self.width = self.width.max(self.cells.len());
         self.cells.clear();
         self.row += 1;

@@ -110,7 +110,7 @@ impl Tally {
                  if it means not heard, or --unheard none if it is one"
             )))
         } else {
-            Ok(Some(floor).filter(|_| gap > NEAR))
+            Ok((gap > NEAR).then_some(floor))
         }
     }
 }

@@ -124,7 +124,7 @@ impl<'a> Scans<'a> {
         for ((mut heard, mut labels), gps) in readings.into_iter().zip(labels).zip(gps) {
             let (all, newest) = (heard.len(), heard.iter().map(|it| it.2).fold(f32::NAN, f32::max));
             heard.retain(|it| it.2.is_nan() || f64::from(newest - it.2) <= STALE_SECONDS);
-            gps.check(&mut labels, Some(newest.into()).filter(|_| !newest.is_nan()), &mut notes);
+            gps.check(&mut labels, (!newest.is_nan()).then_some(newest.into()), &mut notes);
             survey.push_numbered(heard.iter().map(|it| (it.0, it.1)), labels);
             notes.omit(Omission::Stale, all - heard.len());
             notes.omit(Omission::Repeated, heard.len() - survey.readings(survey.len() - 1).len());
