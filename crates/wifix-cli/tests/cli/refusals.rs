@@ -52,7 +52,8 @@ fn a_cut_altered_or_newer_model_is_refused() {
         (whole[..whole.len() - 1].to_vec(), "cut short"),
         ([&whole[..], b"\n"].concat(), "altered"),
         (changed(whole.len() / 2), "altered"),
-        (changed(8), "newer"),
+        (changed(8), "no format version 0"),
+        (changed(9), "newer"),
         (changed(19), "limit"),
         (SURVEY.into(), "not a wifix model"),
     ];
