@@ -3,6 +3,7 @@
 mod batch;
 mod dense;
 mod embedding;
+mod gradients;
 mod loss;
 mod module;
 mod ops;

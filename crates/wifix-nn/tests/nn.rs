@@ -109,10 +109,14 @@ fn outputs_and_gradients_match_automatic_differentiation() {
         (Loss::MaskedSquared, Activation::Silu, 0.1),
         (Loss::Distance, Activation::Silu, 0.5),
     ];
-    for (loss, activation, density) in cases {
+    // A wide layer takes a batch in several parts.
+    let wide = [WIDTHS[0], 1100, 9, WIDTHS[3]];
+    for (widths, (loss, activation, density)) in
+        cases.map(|case| (WIDTHS, case)).into_iter().chain([(wide, cases[2])])
+    {
         let batch = Batch { inputs: inputs(density), targets: one_hot_targets() };
         let network =
-            lowered(Network::random(&WIDTHS, activation, &mut Run::seeded(2).rng()).unwrap());
+            lowered(Network::random(&widths, activation, &mut Run::seeded(2).rng()).unwrap());
         let (outputs, stepped) = reference(&network, &batch, loss).unwrap();
         assert_close(network.forward(&batch.inputs).unwrap().values(), &outputs);
 
@@ -132,6 +136,18 @@ fn outputs_and_gradients_match_automatic_differentiation() {
             &stepped,
         );
     }
+}
+
+#[test]
+fn a_dense_layer_has_its_gradient_outside_our_trainer_too() -> Result<(), Box<dyn std::error::Error>>
+{
+    let layer = Layer { map: Affine::new(1, &[0.5, 0.5, 0.0])?, activation: Activation::Linear };
+    let dense = wifix_nn::Dense::new(&layer)?;
+    let rows = Tensor::new(&[[1.0_f32, 2.0], [3.0, 4.0]], &Device::Cpu)?;
+    let gradients = rows.apply(&dense)?.sum_all()?.backward()?;
+    let gradient = gradients.get(&dense.variable()).ok_or("no gradient")?;
+    assert_eq!(gradient.flatten_all()?.to_vec1::<f32>()?, [4.0, 6.0, 2.0]);
+    Ok(())
 }
 
 #[test]

@@ -12,6 +12,7 @@ use wifix_core::{Affine, Error, Features, Rng, Run};
 use wifix_math::simd::{self, add_scaled, vectorised};
 
 use super::batch::tensor;
+use super::gradients::{accumulate, rows_at_once};
 use super::ops::{add_product, add_sparse_product, add_transposed_product, matrix, read, values};
 use super::{Batch, Loss, Training};
 use crate::{Activation, Layer, Network};
@@ -108,15 +109,20 @@ impl Fused {
     }
 
     /// The gradient of the parameters. `multiply` adds that of the weights.
-    fn gradient(&self, errors: &[f32], multiply: impl FnOnce(&mut [f32])) -> Result<Tensor> {
-        let mut gradient = vec![0.0; (self.inputs + 1) * self.outputs];
-        let (weights, biases) = gradient.split_at_mut(self.inputs * self.outputs);
-        multiply(weights);
-        vectorised(
-            #[inline(always)]
-            || errors.chunks(self.outputs).for_each(|row| add_scaled(biases, 1.0, row)),
-        );
-        Tensor::from_vec(gradient, (self.inputs + 1, self.outputs), &Device::Cpu)
+    fn gradient(
+        &self,
+        parameters: &Tensor,
+        errors: &[f32],
+        multiply: impl Fn(&mut [f32]),
+    ) -> Result<Option<Tensor>> {
+        accumulate(parameters, |gradient| {
+            let (weights, biases) = gradient.split_at_mut(self.inputs * self.outputs);
+            multiply(weights);
+            vectorised(
+                #[inline(always)]
+                || errors.chunks(self.outputs).for_each(|row| add_scaled(biases, 1.0, row)),
+            );
+        })
     }
 }
 
@@ -149,7 +155,7 @@ impl CustomOp2 for Fused {
         let errors = matrix(&cells, self.outputs);
         let of_parameters = read(inputs, |inputs| {
             let inputs = matrix(inputs, self.inputs).transpose();
-            self.gradient(&cells, |weights| add_product(weights, inputs, errors))
+            self.gradient(parameters, &cells, |weights| add_product(weights, inputs, errors))
         })?;
         let of_inputs = |parameters: &[f32]| {
             let weights = matrix(parameters, self.outputs).subrows(0, self.inputs);
@@ -158,7 +164,7 @@ impl CustomOp2 for Fused {
             Tensor::from_vec(gradient, inputs.shape(), &Device::Cpu)
         };
         let of_inputs = inputs.track_op().then(|| read(parameters, of_inputs)).transpose()?;
-        Ok((of_inputs, Some(of_parameters)))
+        Ok((of_inputs, of_parameters))
     }
 }
 
@@ -206,12 +212,11 @@ impl CustomOp1 for SparseOp {
         }))
     }
 
-    fn bwd(&self, _: &Tensor, _: &Tensor, gradient: &Tensor) -> Result<Option<Tensor>> {
+    fn bwd(&self, parameters: &Tensor, _: &Tensor, gradient: &Tensor) -> Result<Option<Tensor>> {
         let errors = self.fused.errors(gradient)?;
-        let gradient = self.fused.gradient(&errors, |weights| {
+        self.fused.gradient(parameters, &errors, |weights| {
             add_transposed_product(weights, 1.0, self.inputs.rows(), &errors, self.fused.outputs);
-        });
-        gradient.map(Some)
+        })
     }
 }
 
@@ -226,12 +231,18 @@ impl Training<'_> {
     ) -> wifix_core::Result<Network> {
         let layers: Result<Vec<_>> = network.layers().iter().map(Dense::new).collect();
         let layers = layers.map_err(Error::training)?;
-        self.minimise(layers.iter().map(Dense::variable).collect(), run, |examples, rng| {
+        let widest = network.layers().iter().map(Layer::outputs).fold(1, usize::max);
+        let loss_of = |examples: &[usize], rng: &mut Rng| {
             let Batch { inputs, targets } = make(examples, rng).checked(examples.len())?;
             let first = layers[0].forward_features(inputs)?;
             let outputs =
                 layers[1..].iter().try_fold(first, |inputs, layer| inputs.apply(layer))?;
             loss.sum(&outputs, targets)
+        };
+        self.minimise(layers.iter().map(Dense::variable).collect(), run, |examples, rng| {
+            let (first, rest) = examples.split_at(rows_at_once(examples.len(), widest));
+            let sum = loss_of(first, rng)?;
+            rest.chunks(first.len()).try_fold(sum, |sum, rows| sum + loss_of(rows, rng)?)
         })?;
         layers.iter().map(Dense::layer).collect::<wifix_core::Result<Vec<_>>>()?.try_into()
     }

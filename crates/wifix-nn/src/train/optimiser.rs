@@ -93,9 +93,10 @@ impl Optimizer for Adam {
 impl Moments {
     fn descend(&mut self, weights: &mut [f32], gradient: &[f32], rate: f32, kept: f32) {
         let moments = self.means.iter_mut().zip(&mut self.squares);
+        // Without `move`, the rates might alias the weights, and the loop would not vectorise.
         vectorised(
             #[inline(always)]
-            || {
+            move || {
                 for ((weight, slope), (mean, square)) in
                     weights.iter_mut().zip(gradient).zip(moments)
                 {
@@ -103,7 +104,7 @@ impl Moments {
                     *mean = if moved.abs() < TINY { 0.0 } else { moved };
                     let size = slope.abs() + 1e-15;
                     *square = SQUARE_DECAY * *square + (1.0 - SQUARE_DECAY) * size * size + TINY;
-                    let decayed = if weight.abs() < TINY { 0.0 } else { kept * *weight };
+                    let decayed = kept * if weight.abs() < TINY { 0.0 } else { *weight };
                     *weight = decayed - rate * *mean / (square.sqrt() + EPSILON);
                 }
             },

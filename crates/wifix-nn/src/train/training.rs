@@ -6,9 +6,8 @@ use candle_nn::{Optimizer, SGD};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use wifix_core::{Error, Result, Rng, Run};
-use wifix_math::simd::{add_scaled, vectorised};
 
-use super::ops::{read, update};
+use super::gradients::{add_in_place, backward};
 use super::{Adam, Optimiser};
 
 /// A thread's share of a batch is at least this many rows; fewer do not repay their gradient.
@@ -167,7 +166,7 @@ impl<'a> Training<'a> {
     ) -> candle_core::Result<(f32, GradStore)> {
         let differentiate = |(part, share): (usize, &[usize])| {
             let mean = (loss(share, &mut run.part(part).rng())? / examples.len() as f64)?;
-            Ok((mean.to_scalar::<f32>()?, mean.backward()?))
+            Ok((mean.to_scalar::<f32>()?, backward(&mean)?))
         };
         let threads = rayon::current_num_threads().min(examples.len() / LEAST_SHARE);
         if threads < 2 {
@@ -196,17 +195,6 @@ impl<'a> Training<'a> {
         let done = step as f64 / (self.epochs * self.steps_per_epoch) as f64;
         f64::from(self.learning_rate) * (1.0 + (done * std::f64::consts::PI).cos()) / 2.0
     }
-}
-
-fn add_in_place(total: &Tensor, more: &Tensor) -> candle_core::Result<()> {
-    read(more, |more| {
-        update(total, |total| {
-            vectorised(
-                #[inline(always)]
-                || add_scaled(total, 1.0, more),
-            );
-        })
-    })
 }
 
 pub(super) fn diverged() -> Error {
