@@ -1,5 +1,7 @@
 //! The public sites, each as a survey to train on and scans to test on.
 
+pub mod development;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -9,8 +11,8 @@ use wifix::{Fold, Run, Split, Survey};
 use crate::fetch;
 
 /// Every site that [`load`] knows.
-pub const NAMES: [&str; 12] = [
-    "uji", "cetc331", "hcxy", "syl", "tampere", "murdoch", "antwerp", "rooms", "walks", "minho",
+pub const NAMES: [&str; 13] = [
+    "uji", "cetc331", "hcxy", "syl", "tampere", "murdoch", "antwerp", "rooms", "walks", "mall", "minho",
     "ncepu", "sectors",
 ];
 
@@ -19,6 +21,7 @@ const MURDOCH_TEST_USER: &str = "4";
 const PLACES_TEST_SHARE: f64 = 0.2;
 /// How the names of the test walks end. Names are hexadecimal, so this is a quarter of any copy.
 const TEST_WALKS: [&str; 4] = ["0.txt", "4.txt", "8.txt", "c.txt"];
+const MALL_FLOORS: [&str; 3] = ["mall/F1", "mall/F2", "mall/F3"];
 
 /// One site's scans, divided as `datasets/README.md` says.
 #[derive(Debug, Clone)]
@@ -27,6 +30,12 @@ pub struct Scans {
     pub survey: Survey,
     /// To test on, and for nothing else.
     pub test: Survey,
+}
+
+impl Scans {
+    fn of(all: &Survey, fold: Fold) -> Self {
+        Self { survey: all.select(fold.train), test: all.select(fold.test) }
+    }
 }
 
 /// Reads a site, after fetching its files if they are missing.
@@ -55,20 +64,20 @@ pub fn load(name: &str) -> Result<Scans> {
             let all = read(&fetched("murdoch")?.join("fingerprint.csv"), &plain)?;
             let test_user = Some(MURDOCH_TEST_USER.into());
             let fold = Fold::new(all.len(), |scan| all.labels()[scan].device == test_user);
-            Ok(Scans { survey: all.select(fold.train), test: all.select(fold.test) })
+            Ok(Scans::of(&all, fold))
         }
         "rooms" => {
             let options =
                 ReadOptions { no_header: true, columns: vec![(Role::Place, "8".into())], ..plain };
             last_of_each_place(&read(&fetched("rooms")?.join("wifi_localization.txt"), &options)?)
         }
-        "sectors" => last_of_each_place(&read(&fetched("sectors")?.join("Tx0.csv"), &plain)?),
+        "sectors" => sectors("Tx0"),
         "minho" => both("minho", ["2019-06-11/rssis.csv", "2019-07-03/rssis.csv"], &|path| {
             ReadOptions { labels: vec![sibling(path, "rssis", "coordinates")], ..plain.clone() }
         }),
         "ncepu" => Ok(Scans { survey: ncepu("01/trn", 4)?, test: ncepu("06/tst", 8)? }),
-        "walks" => {
-            let (survey, walks) = walks()?;
+        "walks" | "mall" => {
+            let (survey, walks) = if name == "mall" { walks_in(&MALL_FLOORS) } else { walks() }?;
             let mut test = Survey::default();
             walks.iter().for_each(|walk| test.append(walk));
             Ok(Scans { survey, test })
@@ -77,13 +86,27 @@ pub fn load(name: &str) -> Result<Scans> {
     }
 }
 
-/// The mall's survey, and each of its test walks apart.
+/// One of the three surveys of `sectors`, by the name of its file.
+pub fn sectors(power: &str) -> Result<Scans> {
+    let path = fetched("sectors")?.join(format!("{power}.csv"));
+    last_of_each_place(&read(&path, &ReadOptions::default())?)
+}
+
+/// The survey of `walks`, and each of its test walks apart.
 pub fn walks() -> Result<(Survey, Vec<Survey>)> {
-    let folder = fetch::local_copy().unwrap_or_else(fetch::datasets).join("walks/B1");
-    let missing =
-        || format!("cannot read {}; datasets/README.md says where to get it", folder.display());
-    let paths = folder.read_dir().with_context(missing)?.map(|entry| Ok(entry?.path()));
-    let mut paths = paths.collect::<Result<Vec<_>>>()?;
+    walks_in(&["walks/B1"])
+}
+
+fn walks_in(folders: &[&str]) -> Result<(Survey, Vec<Survey>)> {
+    let mut paths = Vec::new();
+    for folder in folders {
+        let folder = fetch::local_copy().unwrap_or_else(fetch::datasets).join(folder);
+        let missing =
+            || format!("cannot read {}; datasets/README.md says where to get it", folder.display());
+        for entry in folder.read_dir().with_context(missing)? {
+            paths.push(entry?.path());
+        }
+    }
     paths.sort();
     let (mut survey, mut test) = (Survey::default(), Vec::new());
     for path in &paths {
@@ -92,7 +115,7 @@ pub fn walks() -> Result<(Survey, Vec<Survey>)> {
             Err(error) if matches!(error.kind, ErrorKind::Empty(_)) => continue,
             loaded => loaded?.survey,
         };
-        let is_test = TEST_WALKS.iter().any(|end| path.to_string_lossy().ends_with(end));
+        let is_test = TEST_WALKS.iter().any(|end| path.to_string_lossy().trim_end_matches(".gz").ends_with(end));
         if is_test { test.push(walk) } else { survey.append(&walk) }
     }
     Ok((survey, test))
