@@ -12,8 +12,11 @@ const NEGLIGIBLE: f32 = 1e-3;
 /// How far an answer can be trusted.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Certainty {
-    /// The chance that the area is right and the position within `radius`.
+    /// The chance that the row is from a surveyed area, that the area is right, and that the
+    /// position is within `radius`.
     pub confidence: f32,
+    /// The chance that it is from another of the surveyed areas.
+    pub other_areas: f32,
     /// The 95% radius in metres, where there are coordinates.
     pub radius: Option<f32>,
     /// Whether the row is unlike anything that was trained on.
@@ -91,6 +94,7 @@ impl Answer {
     ///
     /// The position is the model's own or else the geometric median of the probabilities, which has the
     /// least expected error. With no probabilities, the nearest point gives the level and area.
+    /// The position draws on every area, so [`Site::fix`](crate::Site::fix) confines it to the one picked.
     pub fn decide(&self, points: &Points) -> Result<Decision> {
         self.check(points)?;
         let nearest;
@@ -107,10 +111,11 @@ impl Answer {
         let (area, probability) =
             heaviest(&totals(on_level.map(|(point, chance)| (point.area, chance))))
                 .unwrap_or_default();
-        let spots: Vec<_> = weighted().map(|(point, chance)| (point.xy, chance)).collect();
-        let majority = || spots.iter().find(|spot| spot.1 > 0.5).map(|spot| spot.0);
-        let xy = self.position.or_else(majority).unwrap_or_else(|| geometric_median(&spots, 0.0));
-        let spread = spots.iter().map(|&(spot, chance)| chance * distance(spot, xy)).sum();
+        let spots = || weighted().map(|(point, chance)| (point.xy, chance));
+        let majority = || spots().find(|spot| spot.1 > 0.5).map(|spot| spot.0);
+        let median = || geometric_median(&Vec::from_iter(spots()), 0.0);
+        let xy = self.position.or_else(majority).unwrap_or_else(median);
+        let spread = spots().map(|(spot, chance)| chance * distance(spot, xy)).sum();
         Ok(Decision { xy, level, area, probability: probability.min(1.0), spread })
     }
 }

@@ -22,13 +22,16 @@ pub struct Features {
     values: Vec<f32>,
     #[serde(skip)]
     unavailable: Vec<u32>,
+    /// Empty if it is 0 for every row.
+    #[serde(skip)]
+    unlisted: Vec<u32>,
 }
 
 impl Features {
     /// A sparse batch with no rows yet.
     pub fn sparse(width: usize) -> Self {
-        let (columns, values, unavailable) = Default::default();
-        Self { width, dense: false, starts: vec![0], columns, values, unavailable }
+        let (columns, values, unavailable, unlisted) = Default::default();
+        Self { width, dense: false, starts: vec![0], columns, values, unavailable, unlisted }
     }
 
     /// A dense batch from its values, one row after another.
@@ -146,7 +149,17 @@ impl Features {
         for row in self.rows() {
             kept.push(row.iter().filter(|(column, _)| columns.binary_search(column).is_err()));
         }
-        Self { unavailable: columns, ..kept }
+        Self { unavailable: columns, unlisted: self.unlisted, ..kept }
+    }
+
+    /// How many more values a row had, for which there is no column.
+    pub fn unlisted(&self, row: usize) -> u32 {
+        self.unlisted.get(row).copied().unwrap_or(0)
+    }
+
+    /// Records [`Features::unlisted`] for each row.
+    pub fn with_unlisted(self, counts: Vec<u32>) -> Self {
+        Self { unlisted: if counts.iter().all(|&count| count == 0) { Vec::new() } else { counts }, ..self }
     }
 
     /// A batch of these rows only. Panics if one is past the last.
@@ -159,7 +172,11 @@ impl Features {
         if self.dense {
             selected.columns.clone_from(&self.columns);
         }
-        for row in rows.into_iter().map(|row| self.row(row)) {
+        for number in rows {
+            let row = self.row(number);
+            if !self.unlisted.is_empty() {
+                selected.unlisted.push(self.unlisted(number));
+            }
             if !self.dense {
                 selected.columns.extend(row.columns);
             }

@@ -53,7 +53,8 @@ pub struct Fix {
     pub status: Status,
     /// The likeliest location, even when the status is `Unknown`. `None` only for `NoSignal`.
     pub best_guess: Option<Location>,
-    /// The chance that building, floor and place are right and the scan is within `radius`.
+    /// The chance that the scan is from the surveyed area, that building, floor and place are
+    /// right, and that it is within `radius`.
     pub confidence: Option<f32>,
     /// The distance in metres within which 95% of such scans were taken.
     pub radius: Option<f32>,

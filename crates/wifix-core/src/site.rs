@@ -1,7 +1,9 @@
 //! The names behind the numbers that stages work with.
 
+mod confine;
+
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use wifix_math::stats::totals;
@@ -40,6 +42,8 @@ pub struct Site {
     areas: Vec<Area>,
     frame: Option<Frame>,
     points: Arc<Points>,
+    #[serde(skip)]
+    points_by_level: OnceLock<Vec<Vec<Point>>>,
 }
 
 impl Site {
@@ -84,7 +88,8 @@ impl Site {
             areas,
             frame,
             points: points.clone(),
-        };
+ points_by_level: OnceLock::new(),
+ };
         let features = site.features(survey).select(scans.iter().copied());
         let dataset = Dataset::new(features, targets, points)?.with_origins(origins);
         if !dataset.has_two_classes() {
@@ -93,6 +98,53 @@ impl Site {
         }
         dataset.check_for_fit()?;
         Ok((site, dataset))
+    }
+
+    /// Labelled scans that are not part of the survey, as a dataset with a point for each scan.
+    ///
+    /// Those that hear none of the site's access points are left out.
+    pub fn held_out(&self, scans: &Survey) -> Result<Dataset> {
+        let features = self.features(scans);
+        let rows = Vec::from_iter((0..scans.len()).filter(|&row| !features.row(row).values.is_empty()));
+        if rows.is_empty() {
+            return Err(Error::Empty("no scan hears an access point of the survey"));
+        }
+        let mut levels = vec![0; self.areas.len()];
+        self.points.iter().for_each(|point| levels[point.area as usize] = point.level);
+        let point = |&row: &usize| {
+            let labels = &scans.labels()[row];
+            let refuse = |fault: &str| Error::Data(format!("{} {fault}", scans.source(row)));
+            let project = |frame: Frame| {
+                let xy = labels.position.filter(|it| it.is_valid()).and_then(|it| frame.project(it));
+                xy.ok_or_else(|| refuse("has no coordinates of the survey's kind"))
+            };
+            let xy = self.frame.map(project).transpose()?.unwrap_or_default();
+            let area = self.area_number(labels).map_err(|fault| refuse(&fault))?;
+            Ok(Point { xy, level: levels[area], area: area as u32 })
+        };
+        let points = Points::new(rows.iter().map(point).collect::<Result<_>>()?, self.frame.is_some());
+        let targets = (0..rows.len() as u32).collect();
+        Dataset::new(features.select(rows), targets, Arc::new(points))
+    }
+
+    /// The area that some labels name. Kinds of label that the survey lacks do not count.
+    fn area_number(&self, labels: &Labels) -> Result<usize, String> {
+        let kept = |label: &Option<Label>, part: fn(&Area) -> &Option<Label>| {
+            label.clone().filter(|_| self.areas.iter().any(|area| part(area).is_some()))
+        };
+        let area = Area {
+            building: kept(&labels.building, |area| &area.building),
+            floor: kept(&labels.floor, |area| &area.floor),
+            place: kept(&labels.place, |area| &area.place),
+        };
+        self.areas.binary_search(&area).map_err(|_| {
+            let parts = [("building", area.building), ("floor", area.floor), ("place", area.place)];
+            let named = parts.into_iter().filter_map(|(kind, name)| Some(format!("{kind} `{}`", name?)));
+            match Vec::from_iter(named).join(", ") {
+                named if named.is_empty() => "names no floor, building or place, as the survey does".into(),
+                named => format!("is labelled {named}, and no surveyed scan is labelled just so"),
+            }
+        })
     }
 
     /// The access points that the survey heard. A feature's column is its index here.
@@ -122,7 +174,7 @@ impl Site {
             .map(|column| column as u32)
     }
 
-    /// One row of raw readings for each scan, without the access points that the site lacks.
+    /// One row of raw readings for each scan. Access points that the site lacks are only counted.
     pub fn features(&self, scans: &Survey) -> Features {
         let columns: Vec<_> =
             scans.access_points().iter().map(|id| self.column_of_id(id)).collect();
@@ -134,8 +186,10 @@ impl Site {
                     .iter()
                     .filter_map(|&(number, dbm)| Some((columns[number as usize]?, dbm))),
             );
-        }
-        features
+                }
+        let unlisted = |scan| (scans.readings(scan).len() - features.row(scan).values.len()) as u32;
+        let unlisted = (0..scans.len()).map(unlisted).collect();
+        features.with_unlisted(unlisted)
     }
 
     /// The survey's coordinates of a position in the site's frame, if it had any.
@@ -154,11 +208,11 @@ impl Site {
         self.areas.get(area as usize).cloned().map(named).unwrap_or_default()
     }
 
-    /// Puts a model's answer in the survey's own terms.
+    /// Puts a model's answer in the survey's own terms, with a position inside the area it names.
     pub fn fix(&self, answer: &Answer) -> Result<Fix> {
         let decision = answer.decide(&self.points)?;
-        let location =
-            self.location(Point { xy: decision.xy, level: decision.level, area: decision.area });
+        let xy = self.confine(answer, &decision);
+        let location = self.location(Point { xy, level: decision.level, area: decision.area });
         let certainty = answer.certainty;
         let alternatives = match location.place {
             Some(_) => self.alternatives(answer, decision.area),
@@ -186,9 +240,9 @@ impl Site {
         );
         others.retain(|&(area, chance)| area != chosen && chance > 0.0);
         others.sort_by(|a, b| b.1.total_cmp(&a.1));
-        // The others share what calibration leaves over.
+        
         let doubt: f32 = others.iter().map(|other| other.1).sum();
-        let scale = answer.certainty.map_or(1.0, |certainty| (1.0 - certainty.confidence) / doubt);
+        let scale = answer.certainty.map_or(1.0, |certainty| certainty.other_areas / doubt);
         let alternative = |&(area, chance): &(u32, f32)| Alternative {
             location: self.area(area),
             probability: chance * scale,

@@ -125,13 +125,19 @@ pub trait Transform: Any + Debug + Send + Sync {
 pub struct Trial {
     /// Rows of the dataset.
     pub train: Vec<usize>,
-    /// Held-out scans, with their true points.
+    /// Held-out scans, with their true points. Those need not be points of the dataset.
     pub test: Dataset,
+    /// How much each of those scans counts when a model is tuned.
+    pub weights: Vec<f32>,
     /// The features of the rows in `train`, if transforms were fitted for this trial alone.
     pub transformed: Option<Features>,
 }
 
 impl Trial {
+    /// A trial whose scans all have the weight 1.
+    pub fn new(train: Vec<usize>, test: Dataset) -> Self {
+        Self { train, weights: vec![1.0; test.len()], test, transformed: None }
+    }
     /// What this trial trains on, out of the whole dataset.
     pub fn training_set(&self, data: &Dataset) -> Result<Dataset> {
         let rows = data.select(&self.train);
@@ -198,14 +204,21 @@ impl CrossFit {
         run: &Run,
         fit: impl Fn(&Dataset, &Run) -> Result<Box<dyn Model>> + Sync,
     ) -> Result<Self> {
-        let answer = |(number, trial): (usize, &Trial)| {
-            fit(&trial.training_set(data)?, &run.part(number))?.predict(trial.test.features())
+                let answer = |(number, trial): (usize, &Trial)| {
+            let fitted = || fit(&trial.training_set(data)?, &run.part(number));
+            let answers = || fitted()?.predict(trial.test.features());
+            (trial.train.len() < data.len()).then(answers).transpose()
         };
         let (model, answers) = rayon::join(
             || fit(data, run),
-            || trials.par_iter().enumerate().map(answer).collect::<Result<_>>(),
+            || trials.par_iter().enumerate().map(answer).collect::<Result<Vec<_>>>(),
         );
-        Ok(Self { model: model?, answers: answers? })
+        let model = model?;
+        // A trial that trains on every row is for the model itself to answer.
+        let answers = answers?.into_iter().zip(trials).map(|(answers, trial)| {
+            answers.map_or_else(|| model.predict(trial.test.features()), Ok)
+        });
+        Ok(Self { answers: answers.collect::<Result<_>>()?, model })
     }
 }
 

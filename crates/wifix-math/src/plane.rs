@@ -50,6 +50,17 @@ pub fn geometric_median(spots: &[(Xy, f32)], softness: f32) -> Xy {
     )
 }
 
+/// Moves `xy` straight towards `seed` until that is clearly nearer than any of the `others`.
+pub fn into_voronoi_cell(xy: Xy, seed: Xy, others: impl Iterator<Item = Xy>) -> Xy {
+    const SHARE_OF_WAY_TO_EDGE: f32 = 0.8;
+    let from_seed = |spot: Xy| [spot[0] - seed[0], spot[1] - seed[1]];
+    let dot = |a: Xy, b: Xy| a[0] * b[0] + a[1] * b[1];
+    let ahead = others.map(from_seed).filter(|&other| dot(other, from_seed(xy)) > 0.0);
+    let bisectors = ahead.map(|other| 0.5 * dot(other, other) / dot(other, from_seed(xy)));
+    let share = SHARE_OF_WAY_TO_EDGE * bisectors.fold(1.0, f32::min);
+    [0, 1].map(|axis| seed[axis] + share * from_seed(xy)[axis])
+}
+
 /// For each spot, the `count` nearest, itself first, as an index and a distance.
 pub fn neighbourhoods(spots: &[Xy], count: usize) -> Vec<Vec<(u32, f32)>> {
     let mut order = Vec::from_iter(0..spots.len() as u32);

@@ -37,7 +37,13 @@ pub fn argmax(values: &[f32]) -> usize {
 
 /// The total weight of each key, in ascending order of key.
 pub fn totals(weights: impl IntoIterator<Item = (u32, f32)>) -> Vec<(u32, f32)> {
-    let mut totals: Vec<_> = weights.into_iter().collect();
+    let weights = weights.into_iter();
+    let mut totals: Vec<(u32, f32)> = Vec::with_capacity(weights.size_hint().0);
+    // Keys often come in runs, which need not be sorted.
+    weights.for_each(|(key, weight)| match totals.last_mut() {
+        Some(last) if last.0 == key => last.1 += weight,
+        _ => totals.push((key, weight)),
+    });
     totals.sort_by_key(|entry| entry.0);
     totals.dedup_by(|next, kept| {
         let same = next.0 == kept.0;

@@ -151,7 +151,7 @@ fn a_branch_that_names_one_point_is_not_taken_to_be_certain() -> Outcome {
 fn a_fusion_is_tuned_through_the_transforms_before_it() -> Outcome {
     let data = sample(Form::Levels)?;
     let (test, train): (Vec<_>, _) = (0..data.len()).partition(|row| row % 6 == 0);
-    let trials = [Trial { train, test: data.select(&test), transformed: None }];
+    let trials = [Trial::new(train, data.select(&test))];
     let error = |tune| -> Outcome<f32> {
         let branch = Branch::new(Fuse { tune, ..Fuse::new([nearest(0.0, 5), nearest(3.0, 5)]) });
         let model = branch.after(Plain {}).cross_fit(&data, &trials, &Run::default())?.model;

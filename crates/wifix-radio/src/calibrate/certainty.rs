@@ -64,8 +64,9 @@ impl CertaintyModel {
         let area_chance = logistic(self.area.at(&area_predictors(decision, quality)));
         Certainty {
             confidence: area_chance * radius.map_or(1.0, |_| self.coverage),
-            radius,
-            unknown: quality.novelty > self.novelty_limit,
+            other_areas: 1.0 - area_chance,
+radius,
+unknown: quality.novelty > self.novelty_limit,
         }
     }
 

@@ -43,12 +43,12 @@ pub(super) fn draw(data: &Dataset, count: usize, run: &Run) -> Result<Vec<Trial>
         let (test, others) = (data.select(&rows), look_alikes(data, &rows, &mut rng)?);
         let mixed = Disturbance { most_mixed: MOST_MIXED, ..DISTURBANCE };
         let test = test.with_features(disturbed(test.features(), &others, mixed, &mut rng))?;
-        return Ok(vec![Trial { train, test, transformed: None }]);
+        return Ok(vec![Trial::new(train, test)]);
     }
     let trial = |Fold { train, test }| {
         let test = data.select(&drawn(test, &mut rng));
         let scans = disturbed(test.features(), test.features(), DISTURBANCE, &mut rng);
-        Ok(Trial { train, test: test.with_features(scans)?, transformed: None })
+        Ok(Trial::new(train, test.with_features(scans)?))
     };
     folds.into_iter().map(trial).collect()
 }

@@ -115,14 +115,14 @@ impl Cell {
     /// The log-likelihood of a reading that is `misses` dB above the map. Its tails are heavy.
     #[inline(always)]
     pub fn log_likelihood(&self, misses: &Lanes, constants: &Constants) -> Lanes {
+        // A load under a condition would keep the loop from vectorising.
+        let Constants { shortfall, outlier, .. } = *constants;
         lanes(
             #[inline(always)]
             |lane| {
-                let miss =
-                    misses[lane] * if misses[lane] < 0.0 { constants.shortfall } else { 1.0 };
+                let miss = misses[lane] * if misses[lane] < 0.0 { shortfall } else { 1.0 };
                 let closeness = 1.0 / (1.0 + (miss * self.sharpness(lane)).powi(2));
-                ln((STEP * f32::from(self.peaks[lane])).powi(2) * closeness.powi(3)
-                    + constants.outlier)
+                ln((STEP * f32::from(self.peaks[lane])).powi(2) * closeness.powi(3) + outlier)
             },
         )
     }
