@@ -12,8 +12,8 @@ use crate::fetch;
 
 /// Every site that [`load`] knows.
 pub const NAMES: [&str; 13] = [
-    "uji", "cetc331", "hcxy", "syl", "tampere", "murdoch", "antwerp", "rooms", "walks", "mall", "minho",
-    "ncepu", "sectors",
+    "uji", "cetc331", "hcxy", "syl", "tampere", "murdoch", "antwerp", "rooms", "walks", "mall",
+    "minho", "ncepu", "sectors",
 ];
 
 const TAMPERE_FLOOR_HEIGHT: f64 = 3.7;
@@ -115,7 +115,9 @@ fn walks_in(folders: &[&str]) -> Result<(Survey, Vec<Survey>)> {
             Err(error) if matches!(error.kind, ErrorKind::Empty(_)) => continue,
             loaded => loaded?.survey,
         };
-        let is_test = TEST_WALKS.iter().any(|end| path.to_string_lossy().trim_end_matches(".gz").ends_with(end));
+        let is_test = TEST_WALKS
+            .iter()
+            .any(|end| path.to_string_lossy().trim_end_matches(".gz").ends_with(end));
         if is_test { test.push(walk) } else { survey.append(&walk) }
     }
     Ok((survey, test))

@@ -58,13 +58,12 @@ enum Unit {
 impl Args {
     /// The scans to train on, and those to test on.
     fn scans(&self) -> Result<(Survey, Survey)> {
-        let Loaded { survey, notes } = self.input.read(&self.surveys, None)?;
+        let loaded = self.input.read(&self.surveys, None)?;
         if !self.test.is_empty() {
-            let mut input = self.input.clone();
-            input.labels.clone_from(&self.test_labels);
-            input.survey_columns = notes.numbered_columns;
-            return Ok((survey, input.read(&self.test, None)?.survey));
+            let test = self.input.read_beside(&loaded, &self.test, &self.test_labels)?;
+            return Ok((loaded.survey, test));
         }
+        let survey = loaded.survey;
         // A faulty scan is refused whichever side of the split it would fall on.
         Site::learn(&survey).with_context(|| names(&self.surveys))?;
         let (split, held_out) = match self.split {

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wifix::Locator;
 use wifix::ingest::{self, Loaded, ReadOptions, Role, Scale, names};
+use wifix::{Locator, Survey};
 
 use crate::{output, progress};
 
@@ -42,9 +42,6 @@ pub struct Input {
     /// Leave out the scans that have no position or place
     #[arg(long)]
     skip_unlabelled: bool,
-    /// How many access point columns a table with no header must have, if that is known.
-    #[arg(skip)]
-    pub survey_columns: Option<usize>,
 }
 
 fn marker(text: &str) -> Result<f32, &'static str> {
@@ -73,7 +70,7 @@ impl Input {
             floor_height: input.floor_height,
             exclude: input.exclude,
             skip_unlabelled: input.skip_unlabelled,
-            survey_columns: input.survey_columns,
+
             ..ReadOptions::default()
         };
         match locator {
@@ -84,12 +81,33 @@ impl Input {
 
     /// Reads the files as one survey, and prints the notes on them.
     pub fn read(&self, paths: &[PathBuf], locator: Option<&Locator>) -> Result<Loaded> {
-        let spinner = progress::spinner(format!("reading {}", names(paths)));
-        let loaded = ingest::read_all(paths, &self.options(locator))?;
-        drop(spinner);
-        print_notes(paths, &loaded.notes.lines());
-        Ok(loaded)
+        read(paths, &self.options(locator))
     }
+
+    /// Reads more scans of the site of `survey`, with their own files of labels if they have any.
+    pub fn read_beside(
+        &self,
+        survey: &Loaded,
+        paths: &[PathBuf],
+        labels: &[PathBuf],
+    ) -> Result<Survey> {
+        let options = ReadOptions {
+            labels: labels.to_vec(),
+            survey_unheard: survey.notes.unheard,
+            survey_columns: survey.notes.numbered_columns,
+            known_access_points: survey.survey.access_points().to_vec(),
+            ..self.options(None)
+        };
+        Ok(read(paths, &options)?.survey)
+    }
+}
+
+fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Loaded> {
+    let spinner = progress::spinner(format!("reading {}", names(paths)));
+    let loaded = ingest::read_all(paths, options)?;
+    drop(spinner);
+    print_notes(paths, &loaded.notes.lines());
+    Ok(loaded)
 }
 
 /// Prints what was learnt about some files.

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
-use wifix::Pipeline;
+use anyhow::Result;
 use wifix::ingest::names;
+use wifix::{Error, Pipeline};
 
 use crate::input::Input;
 use crate::output::Kind;
@@ -22,6 +22,13 @@ pub struct Args {
     /// fusion, knn, area-segmentation, svm-dnn, or a pipeline file
     #[arg(long, value_name = "NAME|FILE.toml", default_value = Pipeline::DEFAULT)]
     pipeline: PathBuf,
+    /// Labelled scans from another day or device, which set the radius, the confidence, `unknown`
+    /// and the mix of models; they are not added to the survey
+    #[arg(long, value_name = "FILE")]
+    calibrate_on: Vec<PathBuf>,
+    /// The labels of those scans, if they are in a second file
+    #[arg(long, value_name = "FILE", requires = "calibrate_on")]
+    calibrate_labels: Vec<PathBuf>,
     /// The same survey, seed and number of threads give the same model
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -36,10 +43,22 @@ pub fn run(args: Args) -> Result<()> {
     let silent =
         (0..scans.survey.len()).filter(|&scan| scans.survey.readings(scan).is_empty()).count();
 
-    let start = Instant::now();
-    let locator = pipeline
-        .train(&scans.survey, &progress::run(args.seed))
-        .with_context(|| names(&args.surveys))?;
+    let read_given = || args.input.read_beside(&scans, &args.calibrate_on, &args.calibrate_labels);
+    let given = (!args.calibrate_on.is_empty()).then(read_given).transpose()?;
+
+    let (start, run) = (Instant::now(), progress::run(args.seed));
+    let trained = match &given {
+        Some(given) => pipeline.train_calibrated_on(&scans.survey, given, &run),
+        None => pipeline.train(&scans.survey, &run),
+    };
+    let locator = trained.map_err(|cause| {
+        let files = match cause {
+            Error::CalibrationScans(_) => names(&args.calibrate_on),
+            Error::Pipeline(_) => args.pipeline.display().to_string(),
+            _ => names(&args.surveys),
+        };
+        anyhow::Error::from(cause).context(files)
+    })?;
     let locator = locator.with_unheard(scans.notes.unheard);
     let locator = locator.with_numbered_columns(scans.notes.numbered_columns);
     Kind::Model.write(&args.output, &locator.to_bytes()?)?;
@@ -52,6 +71,10 @@ pub fn run(args: Args) -> Result<()> {
         output::note(format_args!(
             "scans with no floor, learnt as a level of their own such as outdoors: {floorless}"
         ));
+    }
+    if let Some(given) = &given {
+        let used = locator.site().held_out(given)?.len();
+        output::note(format_args!("calibrated on {used} of {} scans", given.len()));
     }
     let size = locator.site().size();
     output::note(format_args!(

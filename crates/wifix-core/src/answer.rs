@@ -75,6 +75,14 @@ impl Answer {
         heaviest(&self.probabilities).map(|(point, _)| point)
     }
 
+    /// The Brier score: the summed squares of how far each area's chance is from 1 for `area`, and
+    /// from 0 for the rest. Panics if [`Answer::check`] would fail.
+    pub fn brier_score(&self, area: u32, points: &Points) -> f32 {
+        let chances = self.probabilities.iter().map(|it| (points[it.0 as usize].area, it.1));
+        let misses = totals(chances.chain([(area, -1.0)]));
+        misses.iter().map(|miss| miss.1 * miss.1).sum()
+    }
+
     /// Refuses an answer that says nothing, or names a point that `points` lacks.
     pub fn check(&self, points: &Points) -> Result<()> {
         let probabilities_hold = self

@@ -58,7 +58,7 @@ impl Branch {
         let test = apply_all(&transforms, trial.test.features())?.into_owned();
         Ok(Trial {
             train: trial.train.clone(),
-weights: trial.weights.clone(),
+            weights: trial.weights.clone(),
             test: trial.test.with_features(test)?,
             transformed: Some(trained.features().clone()),
         })

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use wifix_math::{Row, Rows, simd};
 
-use crate::store::packed;
+use crate::store::{indices, packed};
 use crate::{Error, Result};
 
 /// Rows of numbers, sparse or dense, behind one way of reading them.
@@ -16,7 +16,7 @@ pub struct Features {
     dense: bool,
     #[serde(with = "packed")]
     starts: Vec<u64>,
-    #[serde(with = "packed")]
+    #[serde(with = "indices")]
     columns: Vec<u32>,
     #[serde(with = "packed")]
     values: Vec<f32>,
@@ -159,7 +159,10 @@ impl Features {
 
     /// Records [`Features::unlisted`] for each row.
     pub fn with_unlisted(self, counts: Vec<u32>) -> Self {
-        Self { unlisted: if counts.iter().all(|&count| count == 0) { Vec::new() } else { counts }, ..self }
+        Self {
+            unlisted: if counts.iter().all(|&count| count == 0) { Vec::new() } else { counts },
+            ..self
+        }
     }
 
     /// A batch of these rows only. Panics if one is past the last.

@@ -88,8 +88,8 @@ impl Site {
             areas,
             frame,
             points: points.clone(),
- points_by_level: OnceLock::new(),
- };
+            points_by_level: OnceLock::new(),
+        };
         let features = site.features(survey).select(scans.iter().copied());
         let dataset = Dataset::new(features, targets, points)?.with_origins(origins);
         if !dataset.has_two_classes() {
@@ -105,7 +105,8 @@ impl Site {
     /// Those that hear none of the site's access points are left out.
     pub fn held_out(&self, scans: &Survey) -> Result<Dataset> {
         let features = self.features(scans);
-        let rows = Vec::from_iter((0..scans.len()).filter(|&row| !features.row(row).values.is_empty()));
+        let rows =
+            Vec::from_iter((0..scans.len()).filter(|&row| !features.row(row).values.is_empty()));
         if rows.is_empty() {
             return Err(Error::Empty("no scan hears an access point of the survey"));
         }
@@ -115,14 +116,16 @@ impl Site {
             let labels = &scans.labels()[row];
             let refuse = |fault: &str| Error::Data(format!("{} {fault}", scans.source(row)));
             let project = |frame: Frame| {
-                let xy = labels.position.filter(|it| it.is_valid()).and_then(|it| frame.project(it));
+                let xy =
+                    labels.position.filter(|it| it.is_valid()).and_then(|it| frame.project(it));
                 xy.ok_or_else(|| refuse("has no coordinates of the survey's kind"))
             };
             let xy = self.frame.map(project).transpose()?.unwrap_or_default();
             let area = self.area_number(labels).map_err(|fault| refuse(&fault))?;
             Ok(Point { xy, level: levels[area], area: area as u32 })
         };
-        let points = Points::new(rows.iter().map(point).collect::<Result<_>>()?, self.frame.is_some());
+        let points =
+            Points::new(rows.iter().map(point).collect::<Result<_>>()?, self.frame.is_some());
         let targets = (0..rows.len() as u32).collect();
         Dataset::new(features.select(rows), targets, Arc::new(points))
     }
@@ -139,9 +142,12 @@ impl Site {
         };
         self.areas.binary_search(&area).map_err(|_| {
             let parts = [("building", area.building), ("floor", area.floor), ("place", area.place)];
-            let named = parts.into_iter().filter_map(|(kind, name)| Some(format!("{kind} `{}`", name?)));
+            let named =
+                parts.into_iter().filter_map(|(kind, name)| Some(format!("{kind} `{}`", name?)));
             match Vec::from_iter(named).join(", ") {
-                named if named.is_empty() => "names no floor, building or place, as the survey does".into(),
+                named if named.is_empty() => {
+                    "names no floor, building or place, as the survey does".into()
+                }
                 named => format!("is labelled {named}, and no surveyed scan is labelled just so"),
             }
         })
@@ -186,7 +192,7 @@ impl Site {
                     .iter()
                     .filter_map(|&(number, dbm)| Some((columns[number as usize]?, dbm))),
             );
-                }
+        }
         let unlisted = |scan| (scans.readings(scan).len() - features.row(scan).values.len()) as u32;
         let unlisted = (0..scans.len()).map(unlisted).collect();
         features.with_unlisted(unlisted)
@@ -240,7 +246,7 @@ impl Site {
         );
         others.retain(|&(area, chance)| area != chosen && chance > 0.0);
         others.sort_by(|a, b| b.1.total_cmp(&a.1));
-        
+
         let doubt: f32 = others.iter().map(|other| other.1).sum();
         let scale = answer.certainty.map_or(1.0, |certainty| certainty.other_areas / doubt);
         let alternative = |&(area, chance): &(u32, f32)| Alternative {

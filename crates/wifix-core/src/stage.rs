@@ -138,6 +138,11 @@ impl Trial {
     pub fn new(train: Vec<usize>, test: Dataset) -> Self {
         Self { train, weights: vec![1.0; test.len()], test, transformed: None }
     }
+    /// Whether it leaves rows of the dataset out. If not, the model of every row answers it.
+    pub fn holds_out(&self, data: &Dataset) -> bool {
+        self.train.len() < data.len()
+    }
+
     /// What this trial trains on, out of the whole dataset.
     pub fn training_set(&self, data: &Dataset) -> Result<Dataset> {
         let rows = data.select(&self.train);
@@ -197,6 +202,11 @@ pub trait Learner: Debug + Send + Sync {
 }
 
 impl CrossFit {
+    /// A model, with its own answers to trials that hold no row out.
+    pub fn of(model: Box<dyn Model>, trials: &[Trial]) -> Result<Self> {
+        let answers = trials.iter().map(|trial| model.predict(trial.test.features()));
+        Ok(Self { answers: answers.collect::<Result<_>>()?, model })
+    }
     /// Calls `fit` on all the data and on each trial's training rows, in parallel.
     pub fn run(
         data: &Dataset,
@@ -204,17 +214,17 @@ impl CrossFit {
         run: &Run,
         fit: impl Fn(&Dataset, &Run) -> Result<Box<dyn Model>> + Sync,
     ) -> Result<Self> {
-                let answer = |(number, trial): (usize, &Trial)| {
+        let answer = |(number, trial): (usize, &Trial)| {
             let fitted = || fit(&trial.training_set(data)?, &run.part(number));
             let answers = || fitted()?.predict(trial.test.features());
-            (trial.train.len() < data.len()).then(answers).transpose()
+            trial.holds_out(data).then(answers).transpose()
         };
         let (model, answers) = rayon::join(
             || fit(data, run),
             || trials.par_iter().enumerate().map(answer).collect::<Result<Vec<_>>>(),
         );
         let model = model?;
-        // A trial that trains on every row is for the model itself to answer.
+
         let answers = answers?.into_iter().zip(trials).map(|(answers, trial)| {
             answers.map_or_else(|| model.predict(trial.test.features()), Ok)
         });

@@ -71,3 +71,35 @@ pub mod packed {
         Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
     }
 }
+
+/// For `#[serde(with = "indices")]`: as [`packed`], in half the bytes where every index fits 16 bits.
+///
+/// One more byte marks that form, since it makes the length odd.
+pub mod indices {
+    use std::borrow::Cow;
+
+    use serde::de::value::BytesDeserializer;
+    use serde::{Deserializer, Serializer};
+
+    /// Writes the vector.
+    pub fn serialize<S: Serializer>(indices: &[u32], serializer: S) -> Result<S::Ok, S::Error> {
+        let narrow = indices.iter().map(|&index| u16::try_from(index));
+        match narrow.collect::<Result<Vec<_>, _>>() {
+            Ok(narrow) => {
+                serializer.serialize_bytes(&[bytemuck::cast_slice(&narrow), &[0_u8][..]].concat())
+            }
+            Err(_) => super::packed::serialize(indices, serializer),
+        }
+    }
+
+    /// Reads the vector.
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u32>, D::Error> {
+        let bytes: Cow<'de, [u8]> = serde_bytes::deserialize(deserializer)?;
+        match bytes.as_chunks() {
+            (narrow, [_]) => {
+                Ok(narrow.iter().map(|&pair| u16::from_le_bytes(pair).into()).collect())
+            }
+            _ => super::packed::deserialize(BytesDeserializer::new(&bytes)),
+        }
+    }
+}

@@ -92,6 +92,11 @@ pub struct Evaluation {
     pub error_of_tightest_quarter: Option<f64>,
     /// The mean error of the quarter of fixes with the largest radius.
     pub error_of_widest_quarter: Option<f64>,
+    /// The mean confidence of the fixes.
+    pub mean_confidence: Option<f64>,
+    /// The share of those fixes that name the right area and are within their radius. It is what
+    /// the mean confidence should be.
+    pub wholly_right: Option<f64>,
     #[serde(skip)]
     outcomes: Vec<Outcome>,
 }
@@ -135,6 +140,10 @@ impl Evaluation {
             mean_radius: mean(by_radius.iter().map(|&(radius, _)| radius)),
             error_of_tightest_quarter: mean(errors().take(quarter)),
             error_of_widest_quarter: mean(errors().rev().take(quarter)),
+            mean_confidence: mean(
+                outcomes.iter().filter_map(|it| it.is_right().and(it.confidence)),
+            ),
+            wholly_right: rate(Outcome::is_right),
             outcomes,
         }
     }
@@ -152,6 +161,19 @@ impl Evaluation {
     /// The share of scans whose error is at most `metres`, or `None` without coordinates.
     pub fn share_within(&self, metres: f64) -> Option<f64> {
         share_within(&self.outcomes, |_| Some(metres))
+    }
+
+    /// The radii's 95% pinball loss, over that of the best single radius in hindsight.
+    ///
+    /// The loss is the mean of `max(0.95 (error - radius), 0.05 (radius - error))`. Unlike coverage,
+    /// it does not reward a huge radius.
+    pub fn relative_pinball_loss(&self) -> Option<f64> {
+        let pairs = errors_by_radius(&self.outcomes);
+        let best = f64::from(quantile(pairs.iter().map(|pair| pair.1), 0.95)?);
+        let loss =
+            |radius: f64, error: f64| f64::max(0.95 * (error - radius), 0.05 * (radius - error));
+        let own = mean(pairs.iter().map(|&(radius, error)| loss(radius, error)))?;
+        Some(own / mean(pairs.iter().map(|&(_, error)| loss(best, error))).filter(|&it| it > 0.0)?)
     }
 
     /// The error at each percentile up to the 99th, as `(metres, percent)`, to plot.
@@ -232,7 +254,7 @@ impl Figure {
     }
 }
 
-const FIGURES: [Figure; 15] = [
+const FIGURES: [Figure; 17] = [
     Figure::MEAN,
     Figure::MEDIAN,
     Figure::metres("75th percentile", |of| Some(of.error?.p75)),
@@ -248,6 +270,8 @@ const FIGURES: [Figure; 15] = [
     Figure::metres("Mean radius", |of| of.mean_radius),
     Figure::metres("Error, tightest quarter", |of| of.error_of_tightest_quarter),
     Figure::metres("Error, widest quarter", |of| of.error_of_widest_quarter),
+    Figure::share("Mean confidence", |of| of.mean_confidence),
+    Figure::share("Wholly right", |of| of.wholly_right),
 ];
 
 /// A row of headline figures for each named evaluation, without the columns that none has.

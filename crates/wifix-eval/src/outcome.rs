@@ -26,6 +26,8 @@ pub struct Outcome {
     pub evaal_error: Option<f64>,
     /// The fix's 95% radius in metres.
     pub radius: Option<f64>,
+    /// The fix's confidence.
+    pub confidence: Option<f64>,
     /// Whether the building is right.
     pub building_hit: Option<bool>,
     /// Whether the floor is right, and the building too.
@@ -35,6 +37,20 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Whether all that the confidence speaks of holds. `None` if it has none, or if the scan lacks
+    /// a label that it speaks of.
+    pub(crate) fn is_right(&self) -> Option<bool> {
+        let (guess, _) = self.guess.as_ref().zip(self.confidence)?;
+        let is_within = self.error.zip(self.radius).map(|(error, radius)| error <= radius);
+        let parts = [
+            (guess.building.is_some(), self.building_hit),
+            (guess.floor.is_some(), self.floor_hit),
+            (guess.place.is_some(), self.place_hit),
+            (self.radius.is_some(), is_within),
+        ];
+        let mut given = parts.into_iter().filter(|part| part.0 || part.1.is_some());
+        given.try_fold(true, |all, (_, hit)| Some(all & hit?))
+    }
     pub(crate) fn is_on_wrong_floor(&self) -> bool {
         [self.building_hit, self.floor_hit].contains(&Some(false))
     }
@@ -101,6 +117,7 @@ fn outcome(scan: Source, truth: &Labels, fix: &Fix, given: Kinds) -> Result<Outc
         error,
         evaal_error: error.map(|metres| metres + penalty),
         radius: fix.radius.map(f64::from),
+        confidence: fix.confidence.map(f64::from),
         building_hit: building,
         floor_hit: floor.map(|hit| hit && !wrong_building),
         place_hit: place.map(|hit| hit && !wrong_building && !wrong_floor),

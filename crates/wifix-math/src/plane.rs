@@ -9,6 +9,8 @@ use crate::stats::mean_and_variance;
 pub type Xy = [f32; 2];
 
 const MEDIAN_STEPS: usize = 12;
+/// A step shorter than this share of the softness is the last.
+const SETTLED: f32 = 3e-4;
 
 /// The straight-line distance between two positions.
 #[inline]
@@ -43,7 +45,13 @@ pub fn geometric_median(spots: &[(Xy, f32)], softness: f32) -> Xy {
                     }
                 }
                 let total = simd::sum(&total) + f32::MIN_POSITIVE;
-                median = [simd::sum(&east) / total, simd::sum(&north) / total];
+                let last = std::mem::replace(
+                    &mut median,
+                    [simd::sum(&east) / total, simd::sum(&north) / total],
+                );
+                if step > 0 && distance(last, median) <= SETTLED * softness {
+                    break;
+                }
             }
             median
         },

@@ -1,37 +1,50 @@
 //! A radius, a confidence and the `unknown` status for any model's answers.
 //!
-//! The model answers held-out scans, and three things are learnt from how that went:
+//! The model answers held-out scans, and three things are learnt from how that went. Each is a
+//! regression on predictors `x` of the scan and of its answer.
 //!
 //! - The radius is `q · exp(a · x)`. The gamma regression `exp(a · x)` is the expected error, and
 //!   `q` is a quantile of the held-out errors over it, as in normalised conformal prediction
 //!   (Papadopoulos and others, 2008).
 //! - The chance that the area is right is the logistic regression `1 / (1 + exp(-b · x))`.
-//! - A scan is `unknown` if its nearest fingerprint is further off than for most held-out scans.
+//! - The chance that the scan is from nowhere surveyed is another, which tells held-out scans from
+//!   those of floors or places that were left out whole. Above one half, the scan is `unknown`.
 
 mod certainty;
+mod conditions;
 mod difficulty;
+mod elsewhere;
+mod folds;
+mod outcome;
+mod predictors;
 mod quality;
 mod regression;
+mod residuals;
 mod trials;
 
-use std::collections::HashSet;
-
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wifix_core::{
-    Answer, Branch, Dataset, Decision, Error, Features, Learner, Model, Points, Result, Run, Shape,
-    Size, TransformLearner, Trial, distance,
+    Answer, Branch, CrossFit, Dataset, Error, Features, Learner, Model, Points, Result, Run, Shape,
+    Size, TransformLearner, Trial,
 };
 
 use crate::Fingerprints;
 use certainty::CertaintyModel;
-use quality::{Quality, fingerprints};
+use folds::FOLDS;
+use outcome::Outcome;
+use quality::Quality;
+
+/// When models are tuned, one of the user's own scans counts as this many from the survey.
+const GIVEN_WEIGHT: f32 = 40.0;
 
 /// Learns how far a branch can be trusted, from how it answers scans that were held out of its
 /// training and then disturbed as another day and device would disturb them.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(from = "Written")]
 pub struct Calibrate {
-    /// How many more times the branch is trained, each time without another fifth of the survey.
+    /// The most times that the branch is trained again, each time without another fifth of the
+    /// survey. A large survey needs fewer.
     pub trials: usize,
     /// What answers. A pipeline file has its `transforms` and `model` beside `trials`.
     #[serde(flatten)]
@@ -41,7 +54,7 @@ pub struct Calibrate {
 impl Calibrate {
     /// Calibrates a branch with every trial.
     pub fn new(branch: Branch) -> Self {
-        Self { trials: trials::FOLDS, branch }
+        Self { trials: FOLDS, branch }
     }
 }
 
@@ -57,65 +70,57 @@ struct Written {
 
 impl From<Written> for Calibrate {
     fn from(Written { trials, transforms, model }: Written) -> Self {
-        Self { trials: trials.unwrap_or(trials::FOLDS), branch: Branch { transforms, model } }
+        Self { trials: trials.unwrap_or(FOLDS), branch: Branch { transforms, model } }
     }
 }
 
 #[typetag::serde(name = "calibrate")]
 impl Learner for Calibrate {
     fn check(&self, input: Shape) -> Result<()> {
-        let reason = format!("needs from 1 to {} `trials`", trials::FOLDS);
-        Error::require((1..=trials::FOLDS).contains(&self.trials), "calibrate", &reason)?;
+        let reason = format!("needs from 1 to {} `trials`", FOLDS);
+        Error::require((1..=FOLDS).contains(&self.trials), "calibrate", &reason)?;
         input.require_readings("calibrate")?;
         self.branch.check(input)
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
-        self.check_for(data)?;
-        let trials = trials::draw(data, self.trials, &run.part(0))?;
-        let fitted = self.branch.cross_fit(data, &trials, &run.part(1))?;
-        let outcomes: Vec<_> = trials
-            .iter()
-            .zip(&fitted.answers)
-            .map(|(trial, answers)| Outcome::each(data, trial, answers))
-            .collect::<Result<_>>()?;
-        Ok(Box::new(Calibrated {
-            certainty: CertaintyModel::learn(&outcomes, data.points()),
-            fingerprints: fingerprints(data)?,
-            model: fitted.model,
-            points: Points::clone(data.points()),
-        }))
+        Ok(self.cross_fit(data, &[], run)?.model)
     }
-}
 
-/// What could be known about the answer to a held-out scan, and how it turned out.
-#[derive(Debug)]
-struct Outcome<'a> {
-    answer: &'a Answer,
-    decision: Decision,
-    quality: Quality,
-    error: f32,
-    /// `None` if the trial held out the whole of the scan's area.
-    is_area_right: Option<bool>,
-}
+    fn is_tuned_on_trials(&self) -> bool {
+        true
+    }
 
-impl<'a> Outcome<'a> {
-    fn each(data: &Dataset, trial: &Trial, answers: &'a [Answer]) -> Result<Vec<Self>> {
-        let trained = data.select(&trial.train);
-        let areas: HashSet<u32> = (0..trained.len()).map(|row| trained.point(row).area).collect();
-        let qualities = Quality::of_each(trial.test.features(), &fingerprints(&trained)?);
-        let outcome = |(row, (answer, quality)): (usize, (&'a Answer, Quality))| {
-            let (decision, truth) = (answer.decide(data.points())?, trial.test.point(row));
-            let is_area_right = areas.contains(&truth.area).then_some(decision.area == truth.area);
-            Ok(Self {
-                answer,
-                quality,
-                error: distance(decision.xy, truth.xy),
-                is_area_right,
-                decision,
-            })
+    /// Of the trials that it is `given`, those that train on every row hold the user's own scans.
+    fn cross_fit(&self, data: &Dataset, given: &[Trial], run: &Run) -> Result<CrossFit> {
+        self.check_for(data)?;
+        if given.iter().any(|trial| trial.holds_out(data)) {
+            return CrossFit::run(data, given, run, |data, run| self.fit(data, run));
+        }
+        let (mut trials, kinds) = trials::draw(data, self.trials, &run.part(0))?;
+        let weighty = |trial: &Trial| Trial {
+            weights: vec![GIVEN_WEIGHT; trial.test.len()],
+            ..trial.clone()
         };
-        answers.iter().zip(qualities).enumerate().map(outcome).collect()
+        trials.extend(given.iter().map(weighty));
+        let (fitted, elsewhere) = rayon::join(
+            || self.branch.cross_fit(data, &trials, &run.part(1)),
+            || elsewhere::qualities(data, &run.part(2)),
+        );
+        let CrossFit { model, answers } = fitted?;
+        let of_trial = |(number, (trial, answers))| {
+            Outcome::each(data, trial, answers, kinds.get(number).map_or(&[], Vec::as_slice))
+        };
+        let outcomes =
+            trials.par_iter().zip(answers.par_iter().map(Vec::as_slice)).enumerate().map(of_trial);
+        let outcomes: Vec<_> = outcomes.collect::<Result<_>>()?;
+        let (own, of_given) = outcomes.split_at(kinds.len());
+        let certainty = CertaintyModel::learn(own, &elsewhere?, of_given, data.points());
+
+        let points = Points::clone(data.points());
+        let model =
+            Calibrated { model, fingerprints: Fingerprints::of_survey(data)?, certainty, points };
+        CrossFit::of(Box::new(model), given)
     }
 }
 

@@ -4,11 +4,16 @@
 //! `Σ |a - b| / Σ (a + b)`: 0 for equal levels, and 1 for no access point in common.
 
 use serde::{Deserialize, Serialize};
-use wifix_core::{Features, Metric, Result};
+use wifix_core::{Dataset, Features, Metric, Result};
 use wifix_math::{NeighbourIndex, Searcher};
 
-use crate::LevelScaler;
-use crate::profiles::group_means;
+use crate::profiles::{faint_reading, group_means};
+use crate::{LevelScaler, Normalisation};
+
+/// In [`Fingerprints::of_survey`], a reading this many dB below the faint ones counts as not heard.
+const BELOW_FAINT: f32 = 4.0;
+/// And the scans of a place are kept as up to this many means, since it may have several patterns.
+const MEANS_A_PLACE: usize = 16;
 
 /// Fingerprints, with the scaler that makes a scan comparable with them.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -21,6 +26,17 @@ impl Fingerprints {
     /// From rows of levels that `scaler` made.
     pub fn new(scaler: LevelScaler, levels: Features) -> Result<Self> {
         Ok(Self { scaler, index: NeighbourIndex::new(levels, Metric::Sorensen)? })
+    }
+
+    /// A fingerprint for each point that has scans, or several for each place.
+    pub(crate) fn of_survey(data: &Dataset) -> Result<Self> {
+        let silence = faint_reading(data.features()) - BELOW_FAINT;
+        let scaler =
+            LevelScaler { normalisation: Normalisation::DAMPED, ..LevelScaler::squared(silence) };
+        let parts = if data.points().has_coordinates() { 1 } else { MEANS_A_PLACE };
+        let points = data.classes().rows();
+        let groups = points.iter().flat_map(|rows| rows.chunks(rows.len().div_ceil(parts)));
+        Self::of_groups(scaler, data.features(), groups)
     }
 
     /// A fingerprint for each group of rows of `readings`.

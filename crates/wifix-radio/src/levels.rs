@@ -48,11 +48,25 @@ impl LevelScaler {
         Self { silence, ceiling: 200.0, exponent: 2.0, weights: Vec::new(), normalisation }
     }
 
+    /// One reading's dB above silence, or below it.
+    #[inline(always)]
+    pub(crate) fn height(&self, dbm: f32) -> f32 {
+        (dbm - self.silence).max(-self.ceiling).min(self.ceiling)
+    }
+
     /// One reading's level, before its weight and the normalisation.
     #[inline(always)]
     pub fn level(&self, dbm: f32) -> f32 {
-        let height = (dbm - self.silence).max(0.0).min(self.ceiling);
+        let height = self.height(dbm).max(0.0);
         if self.exponent == 2.0 { height * height } else { height.powf(self.exponent) }
+    }
+
+    /// What damped levels were divided by, near enough, from the levels themselves.
+    pub(crate) fn undamping(&self, levels: &[f32]) -> f32 {
+        match self.normalisation {
+            Normalisation::Damp(power) => simd::sum(levels).powf(power / (1.0 - power)),
+            Normalisation::Keep | Normalisation::Unit => 1.0,
+        }
     }
 
     /// The levels of each scan.

@@ -17,20 +17,26 @@
 //! ```
 
 mod calibrate;
+mod campaigns;
 mod disturbance;
 mod fingerprints;
+mod histograms;
 mod levels;
 mod local_ridge;
 mod network;
 mod profiles;
 mod radio_map;
+mod radios;
 mod vote;
 
 pub use calibrate::Calibrate;
+pub use campaigns::Campaigns;
 pub use fingerprints::Fingerprints;
+pub use histograms::Histograms;
 pub use levels::{LevelScaler, Normalisation};
 pub use local_ridge::LocalRidge;
 #[cfg(feature = "networks")]
 pub use network::AugmentedNetwork;
 pub use profiles::{Heard, Profile, Profiles};
 pub use radio_map::RadioMap;
+pub use radios::MergeRadios;

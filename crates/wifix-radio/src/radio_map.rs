@@ -20,12 +20,15 @@ mod nodes;
 mod places;
 mod search;
 mod sources;
+mod tuning;
 mod votes;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use wifix_core::store::packed;
-use wifix_core::{Answer, Dataset, Error, Features, Learner, Model, Result, Run, Shape, Size};
+use wifix_core::store::{indices, packed};
+use wifix_core::{
+    Answer, CrossFit, Dataset, Error, Features, Learner, Model, Result, Run, Shape, Size, Trial,
+};
 use wifix_math::Memo;
 use wifix_math::simd::{LANES, add_scaled, vectorised};
 
@@ -49,11 +52,13 @@ pub struct RadioMap {
     pub weigh_access_points: bool,
     /// How many dB a device typically reads above or below the survey. 0 trusts every device.
     pub device_offset: f32,
+    /// Whether that offset and the smoothing are tuned on the scans that `calibrate` holds out.
+    pub tune: bool,
 }
 
 impl Default for RadioMap {
     fn default() -> Self {
-        Self { fill_gaps: true, weigh_access_points: true, device_offset: 3.2 }
+        Self { fill_gaps: true, weigh_access_points: true, device_offset: 3.2, tune: true }
     }
 }
 
@@ -67,6 +72,24 @@ impl Learner for RadioMap {
 
     fn fit(&self, data: &Dataset, _: &Run) -> Result<Box<dyn Model>> {
         self.check_for(data)?;
+        Ok(Box::new(self.map_of(data)))
+    }
+
+    fn is_tuned_on_trials(&self) -> bool {
+        self.tune
+    }
+
+    fn cross_fit(&self, data: &Dataset, trials: &[Trial], run: &Run) -> Result<CrossFit> {
+        self.check_for(data)?;
+        if self.tune && !trials.is_empty() {
+            return tuning::cross_fit(self, data, trials);
+        }
+        CrossFit::run(data, trials, run, |data, run| self.fit(data, run))
+    }
+}
+
+impl RadioMap {
+    fn map_of(&self, data: &Dataset) -> FittedMap {
         let width = data.features().width();
         let profiles = Profiles::of(data);
         let tiles = nodes::tiles(&profiles, self.fill_gaps);
@@ -102,7 +125,7 @@ impl Learner for RadioMap {
             tiles,
         };
         map.silences = map.silences_with(0..width as u32, 1.0);
-        Ok(Box::new(map))
+        map
     }
 }
 
@@ -142,13 +165,18 @@ struct FittedMap {
     /// Where each access point's entries start in `cell_tiles` and `cells`.
     #[serde(with = "packed")]
     starts: Vec<u32>,
-    #[serde(with = "packed")]
+    #[serde(with = "indices")]
     cell_tiles: Vec<u32>,
     #[serde(with = "packed")]
     cells: Vec<Cell>,
 }
 
 impl FittedMap {
+    /// Multiplies the usual device offset and temperature by these factors.
+    fn retune(&mut self, settings: &RadioMap, [offset, temperature]: [f32; 2]) {
+        self.device_offset = offset * settings.device_offset;
+        self.constants.temperature = temperature * CONSTANTS.temperature;
+    }
     /// The cells of one access point, each with the number of its tile.
     #[inline(always)]
     fn column(&self, column: u32) -> impl Iterator<Item = (usize, &Cell)> {

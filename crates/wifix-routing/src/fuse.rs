@@ -4,14 +4,17 @@
 //! theirs, in which a branch has the weight `w · (1 + spread / mean spread) ^ -power`. Its spread
 //! is the expected distance from its position, under its own probabilities.
 
+mod estimates;
+mod tuning;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wifix_core::{
     Answer, Branch, CrossFit, Dataset, Error, Features, Learner, Model, Points, Result, Run, Shape,
-    Size, Trial, Xy, distance,
+    Size, Trial,
 };
-use wifix_math::plane::geometric_median;
-use wifix_math::stats::mean_and_variance;
+
+use estimates::Estimates;
 
 /// How positions are combined. A model stores these.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -27,11 +30,6 @@ struct Constants {
 
 const CONSTANTS: Constants = Constants { spread_power: 2.5, agreed_spreads: 2.0, least_points: 2 };
 
-/// Tuning multiplies a weight by one of these.
-const FACTORS: [f32; 7] = [1.0, 0.6, 1.6, 0.35, 2.8, 0.2, 5.0];
-/// A weight moves by a factor of e only if that takes this share off the error.
-const REGULARISATION: f32 = 0.005;
-
 /// Averages the probabilities of its branches, and their positions by how sure each is of the row.
 ///
 /// A branch that is far from the rest, as when an access point has moved, does not drag them along.
@@ -43,7 +41,8 @@ pub struct Fuse {
     /// How much each branch counts. They count alike if this is empty.
     #[serde(default)]
     pub weights: Vec<f32>,
-    /// Whether each branch's say in the position is tuned on the scans that `calibrate` holds out.
+    /// Whether the weights are tuned on the scans that `calibrate` holds out. A branch that adds
+    /// nothing there is dropped.
     #[serde(default = "tuned")]
     pub tune: bool,
 }
@@ -87,33 +86,31 @@ impl Learner for Fuse {
             |(number, branch): (usize, &Branch)| branch.cross_fit(data, trials, &run.part(number));
         let fits: Vec<CrossFit> =
             self.branches.par_iter().enumerate().map(fit).collect::<Result<_>>()?;
-        let rows_of = |trial: usize| {
-            RowEstimates::each(fits.iter().map(|fit| &fit.answers[trial]), data.points(), CONSTANTS)
+        let member = |(number, fit): (usize, CrossFit)| {
+            let weight = self.weights.get(number).copied().unwrap_or(1.0);
+            Member { fit, weight: Weight { probabilities: weight, position: weight } }
         };
-        let rows: Vec<Vec<RowEstimates<'_>>> =
-            (0..trials.len()).map(rows_of).collect::<Result<_>>()?;
-
-        let given = |branch: usize| self.weights.get(branch).copied().unwrap_or(1.0);
-        let mut weights = Vec::from_iter(
-            (0..fits.len())
-                .map(given)
-                .map(|weight| Weight { probabilities: weight, position: weight }),
-        );
+        let mut members = Vec::from_iter(fits.into_iter().enumerate().map(member));
         if self.tune {
-            let truths = trials.iter().flat_map(|trial| trial.test.targets());
-            let truths = truths.map(|&point| data.points()[point as usize].xy);
-            tune(&mut weights, &Vec::from_iter(rows.iter().flatten().zip(truths)));
+            tuning::tune(&mut members, trials, data.points())?;
         }
-        let answers = rows.iter().map(|rows| RowEstimates::answers(rows, &weights)).collect();
-        let models = fits.into_iter().map(|fit| fit.model).collect();
-        let model = Box::new(Fused {
-            models,
-            weights,
-            points: Points::clone(data.points()),
-            constants: CONSTANTS,
-        });
+        let weights = Vec::from_iter(members.iter().map(|member| member.weight));
+        let answers_to = |trial: usize| {
+            let answers = Vec::from_iter(members.iter().map(|member| &member.fit.answers[trial]));
+            fused(&answers, &weights, data.points(), CONSTANTS)
+        };
+        let answers = (0..trials.len()).into_par_iter().map(answers_to).collect::<Result<_>>()?;
+        let models = members.into_iter().map(|member| member.fit.model).collect();
+        let points = Points::clone(data.points());
+        let model = Box::new(Fused { models, weights, points, constants: CONSTANTS });
         Ok(CrossFit { model, answers })
     }
+}
+
+/// A fitted branch.
+struct Member {
+    fit: CrossFit,
+    weight: Weight,
 }
 
 /// How much one branch counts.
@@ -123,86 +120,22 @@ struct Weight {
     position: f32,
 }
 
-/// Scales the say in the position of each branch after the first, for the least held-out error.
-fn tune(weights: &mut [Weight], held_out: &[(&RowEstimates<'_>, Xy)]) {
-    for branch in 1..weights.len() {
-        let given = weights[branch].position;
-        let tried = FACTORS.map(|factor| {
-            weights[branch].position = given * factor;
-            let errors =
-                held_out.iter().map(|(row, truth)| distance(row.position(weights), *truth));
-            (errors.sum::<f32>() * (1.0 + REGULARISATION * factor.ln().powi(2)), factor)
-        });
-        let best = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
-        weights[branch].position = given * best.map_or(1.0, |best| best.1);
-    }
-}
-
-/// What one branch says about one row.
-struct Estimate<'a> {
-    probabilities: &'a [(u32, f32)],
-    xy: Xy,
-    /// Larger for a branch whose probabilities are closer together than the others' are.
-    precision: f32,
-}
-
-/// What every branch says about one row.
-struct RowEstimates<'a> {
-    estimates: Vec<Estimate<'a>>,
-    /// The distance within which two of them agree.
-    tolerance: f32,
-}
-
-impl<'a> RowEstimates<'a> {
-    /// One for each row, from each branch's answers.
-    fn each(
-        branches: impl Iterator<Item = &'a Vec<Answer>> + Clone,
-        points: &Points,
-        constants: Constants,
-    ) -> Result<Vec<Self>> {
-        let of_row = |row: usize| {
-            let answers = branches.clone().map(|answers| &answers[row]);
-            let decisions: Vec<_> =
-                answers.clone().map(|answer| answer.decide(points)).collect::<Result<_>>()?;
-            let spreads = answers.clone().zip(&decisions).map(|(answer, decision)| {
-                let is_regressed =
-                    answer.probabilities.len() < constants.least_points && decision.spread > 0.0;
-                (!is_regressed).then_some(decision.spread)
-            });
-            let mean = mean_and_variance(spreads.clone().flatten()).0 as f32 + 1e-3;
-            let estimates =
-                answers.zip(&decisions).zip(spreads).map(|((answer, decision), spread)| Estimate {
-                    probabilities: &answer.probabilities,
-                    xy: decision.xy,
-                    precision: (1.0 + spread.unwrap_or(mean) / mean).powf(-constants.spread_power),
-                });
-            Ok(Self { estimates: estimates.collect(), tolerance: constants.agreed_spreads * mean })
-        };
-        (0..branches.clone().map(Vec::len).min().unwrap_or(0)).map(of_row).collect()
-    }
-
-    fn position(&self, weights: &[Weight]) -> Xy {
-        let weighted = |(estimate, weight): (&Estimate<'_>, &Weight)| {
-            (estimate.xy, weight.position * estimate.precision)
-        };
-        let spots = Vec::from_iter(self.estimates.iter().zip(weights).map(weighted));
-        geometric_median(&spots, self.tolerance)
-    }
-
-    fn answers(rows: &[Self], weights: &[Weight]) -> Vec<Answer> {
-        let answer = |row: &Self| Answer {
-            position: Some(row.position(weights)),
-            ..Answer::from_weights(row.estimates.iter().zip(weights).flat_map(
-                |(estimate, weight)| {
-                    estimate
-                        .probabilities
-                        .iter()
-                        .map(|&(point, chance)| (point, chance * weight.probabilities))
-                },
-            ))
-        };
-        rows.iter().map(answer).collect()
-    }
+/// One answer for each row, from each branch's answers.
+fn fused(
+    branches: &[&Vec<Answer>],
+    weights: &[Weight],
+    points: &Points,
+    constants: Constants,
+) -> Result<Vec<Answer>> {
+    let answer = |row: usize| {
+        let estimates =
+            Estimates::new(branches.iter().map(|answers| &answers[row]), points, constants)?;
+        Ok(Answer {
+            position: Some(estimates.position(weights)),
+            ..estimates.probabilities(weights)
+        })
+    };
+    (0..branches.iter().map(|answers| answers.len()).min().unwrap_or(0)).map(answer).collect()
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -218,10 +151,7 @@ impl Model for Fused {
     fn predict(&self, features: &Features) -> Result<Vec<Answer>> {
         let answers = self.models.iter().map(|model| model.predict(features));
         let answers: Vec<_> = answers.collect::<Result<_>>()?;
-        Ok(RowEstimates::answers(
-            &RowEstimates::each(answers.iter(), &self.points, self.constants)?,
-            &self.weights,
-        ))
+        fused(&Vec::from_iter(&answers), &self.weights, &self.points, self.constants)
     }
 
     fn validate(&self, size: Size) -> Result<()> {

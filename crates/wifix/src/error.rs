@@ -7,6 +7,9 @@ pub enum Error {
     /// A stage refused its settings or its data.
     #[error(transparent)]
     Stage(#[from] wifix_core::Error),
+    /// The scans to calibrate on do not suit the survey.
+    #[error("{0}")]
+    CalibrationScans(wifix_core::Error),
     /// Fixes could not be scored.
     #[cfg(feature = "eval")]
     #[error(transparent)]

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_path_to_error::Segment;
 use toml::de::{DeTable, DeValue};
-use wifix_core::{Form, Learner, Run, Shape, Site, Survey};
+use wifix_core::{Dataset, Form, Learner, Run, Shape, Site, Survey, Trial};
 use wifix_live::Baseline;
 
 use crate::{Error, Locator, Result};
@@ -93,10 +93,38 @@ impl Pipeline {
 
     /// Learns a site from labelled scans.
     pub fn train(&self, survey: &Survey, run: &Run) -> Result<Locator> {
-        let (site, data) = Site::learn(survey)?;
-        self.root.check(Shape::of(&data, Form::Readings))?;
+        let (site, data) = self.site(survey)?;
         let model = self.root.fit(&data, run)?;
         Ok(Locator::new(self.text.clone(), site, model, Baseline::fit(&data)?))
+    }
+
+    /// As [`Pipeline::train`], with labelled `scans` from another day or device that set the
+    /// radius, the confidence, `unknown` and the mix of models. They are not added to the survey.
+    pub fn train_calibrated_on(
+        &self,
+        survey: &Survey,
+        scans: &Survey,
+        run: &Run,
+    ) -> Result<Locator> {
+        let (site, data) = self.site(survey)?;
+        let uncalibrated =
+            || Error::Pipeline("it has no `calibrate` stage to give scans to".into());
+        if !self.root.is_tuned_on_trials() {
+            return Err(uncalibrated());
+        }
+        let held_out = site.held_out(scans).map_err(Error::CalibrationScans)?;
+        let fitted =
+            self.root.cross_fit(&data, &[Trial::new((0..data.len()).collect(), held_out)], run)?;
+        if fitted.answers.iter().flatten().any(|answer| answer.certainty.is_none()) {
+            return Err(uncalibrated());
+        }
+        Ok(Locator::new(self.text.clone(), site, fitted.model, Baseline::fit(&data)?))
+    }
+
+    fn site(&self, survey: &Survey) -> Result<(Site, Dataset)> {
+        let (site, data) = Site::learn(survey)?;
+        self.root.check(Shape::of(&data, Form::Readings))?;
+        Ok((site, data))
     }
 }
 

@@ -1,27 +1,36 @@
 //! `cargo xtask bench accuracy`: the default pipeline on every public site, beside a tuned k-NN.
 
 mod ablation;
+mod certainty;
 mod faults;
 mod peer;
+mod places;
 mod seeds;
+pub mod splits;
 
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use wifix::eval::{Evaluation, Table};
-use wifix::{Pipeline, Run, Split};
+use wifix::{Pipeline, Run};
 
 use crate::surveys::{self, Scans};
 
 /// The sites whose ratios to the peer make the headline.
 const HEADLINE_SITES: [&str; 6] = ["uji", "cetc331", "hcxy", "syl", "tampere", "murdoch"];
+/// The other sites with coordinates, and those of them that `fetch` cannot download.
+const OTHER_SITES: [&str; 3] = ["antwerp", "minho", "ncepu"];
+const WALKED_SITES: [&str; 2] = ["walks", "mall"];
 
 /// What to measure.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also measure on the mall's walks, which `fetch` cannot download.
+    /// Also measure on `walks` and `mall`, which `fetch` cannot download.
     #[arg(long)]
     walks: bool,
+    /// Print only the tables whose titles have one of these words.
+    #[arg(long, value_name = "WORD,...", value_delimiter = ',')]
+    only: Vec<String>,
 }
 
 /// One site, with the results of the default pipeline and of the peer.
@@ -49,23 +58,40 @@ impl Measured {
 
 /// Prints every table of `docs/accuracy.md`.
 pub fn run(args: &Args) -> Result<()> {
-    let others = ["antwerp"].into_iter().chain(args.walks.then_some("walks"));
-    let sites = HEADLINE_SITES.into_iter().chain(others).map(Measured::site);
-    let sites = sites.collect::<Result<Vec<_>>>()?;
+    let sites = site_names(args.walks).map(Measured::site).collect::<Result<Vec<_>>>()?;
     let (headline, uji) = (&sites[..HEADLINE_SITES.len()], &sites[0]);
+    let places = places::sites()?;
+    let named = sites.iter().map(|site| (site.name, &site.scans));
+    let all = Vec::from_iter(named.chain(places.iter().map(|(name, scans)| (*name, scans))));
+    let tables: [(&str, &dyn Fn() -> Result<Table>); 10] = [
+        ("Error", &|| Ok(errors(&sites))),
+        ("Places", &|| places::table(&places)),
+        ("Radius", &|| Ok(certainty::radius(&sites))),
+        ("Confidence", &|| certainty::confidence(&all)),
+        ("Left out", &|| certainty::left_out(&all)),
+        ("Calibrated on new scans", &|| certainty::calibrated(&sites)),
+        ("Seeds", &|| seeds::table(&sites)),
+        ("Faulty access points", &|| faults::access_points(uji)),
+        ("Ablation", &|| ablation::table(headline)),
+        ("Cost", &|| cost(&sites)),
+    ];
+    for (title, table) in tables {
+        let is_asked_for = |word: &String| title.to_lowercase().contains(&word.to_lowercase());
+        if args.only.is_empty() || args.only.iter().any(is_asked_for) {
+            println!("## {title}\n\n{}", table()?.markdown());
+        }
+    }
     let ratio = geometric_mean(headline.iter().map(|site| site.ratio(&site.ours)));
-    let section = |title: &str, table: Table| println!("## {title}\n\n{}", table.markdown());
-
-    section("Error", errors(&sites));
-    println!("The geometric mean of the first six ratios is {ratio:.3}.\n");
-    section("Certainty", certainty(&sites));
-    section("Seeds", seeds::table(&sites)?);
-    section("Faulty access points", faults::access_points(uji)?);
-    section("An unsurveyed building", faults::unsurveyed_buildings(&uji.scans)?);
-    section("Rooms", rooms()?);
-    section("Ablation", ablation::table(headline)?);
-    section("Cost", cost(&uji.scans)?);
+    println!("The geometric mean of the first six sites' errors over the peer's is {ratio:.3}.");
     Ok(())
+}
+
+/// The sites with coordinates, the headline ones first.
+fn site_names(walked: bool) -> impl Iterator<Item = &'static str> {
+    HEADLINE_SITES
+        .into_iter()
+        .chain(OTHER_SITES)
+        .chain(WALKED_SITES.into_iter().filter(move |_| walked))
 }
 
 fn fusion() -> Result<Pipeline> {
@@ -87,6 +113,10 @@ fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
 
 fn percent(share: impl Into<Option<f64>>) -> String {
     share.into().map(wifix::eval::format::percent).unwrap_or_default()
+}
+
+fn decimals(digits: usize, value: impl Into<Option<f64>>) -> String {
+    value.into().map(|value| format!("{value:.digits$}")).unwrap_or_default()
 }
 
 fn errors(sites: &[Measured]) -> Table {
@@ -113,69 +143,26 @@ fn errors(sites: &[Measured]) -> Table {
     table
 }
 
-fn certainty(sites: &[Measured]) -> Table {
-    let mut table = Table::new([
-        "Site",
-        "Within radius",
-        "Mean radius",
-        "Tightest over widest quarter",
-        "Unknown",
-    ]);
-    for Measured { name, ours, .. } in sites {
-        let quarters = ours.error_of_tightest_quarter.zip(ours.error_of_widest_quarter);
+/// Training on all cores, and the least of several times for a fix on one.
+fn cost(sites: &[Measured]) -> Result<Table> {
+    let mut table = Table::new(["Site", "Training", "A fix, on one core", "Model"]);
+    let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    for Measured { name, scans, .. } in sites {
+        let start = Instant::now();
+        let locator = fusion()?.train(&scans.survey, &Run::default())?;
+        let training = start.elapsed();
+        let time = |_| {
+            let start = Instant::now();
+            one_core.install(|| locator.locate(&scans.test)).map(|_| start.elapsed())
+        };
+        let least = (0..10).map(time).collect::<Result<Vec<_>, _>>()?.into_iter().min();
+        let fix = least.context("nothing was timed")?.div_f64(scans.test.len() as f64);
         table.push([
             name.to_string(),
-            percent(ours.radius_coverage),
-            format!("{:.1}", ours.mean_radius.unwrap_or(f64::NAN)),
-            format!("{:.2}", quarters.map_or(f64::NAN, |(tightest, widest)| tightest / widest)),
-            percent(ours.unknown as f64 / ours.scans as f64),
+            format!("{:.1} s", training.as_secs_f64()),
+            format!("{:.0} µs", fix.as_secs_f64() * 1e6),
+            format!("{:.1} MB", locator.to_bytes()?.len() as f64 / 1e6),
         ]);
     }
-    table
-}
-
-/// Trains on the first half of each room's scans, and tests on the second.
-fn rooms() -> Result<Table> {
-    let Scans { survey: mut all, test } = surveys::load("rooms")?;
-    all.append(&test);
-    let (survey, test) = Split::Point.survey(&all, 0.5, &Run::default())?;
-    let scans = Scans { survey, test };
-    let plain = |model: &str| {
-        let text = format!(
-            "type = 'branch'\ntransforms = [{{ type = 'min-max' }}]\nmodel.type = '{model}'"
-        );
-        Pipeline::from_toml(&text)
-    };
-    let pipelines = [
-        ("`fusion`", fusion()?),
-        ("`knn`, the built-in pipeline", Pipeline::built_in("knn")?),
-        ("k-NN, Euclidean, k = 5", plain("knn")?),
-        ("Random forest", plain("forest")?),
-    ];
-    let mut table = Table::new(["Pipeline", "Room right"]);
-    for (name, pipeline) in pipelines {
-        table.push([name.into(), percent(evaluate(&pipeline, &scans)?.place_hit_rate)]);
-    }
-    Ok(table)
-}
-
-/// Training on all cores, and the least of several times for a fix on one.
-fn cost(scans: &Scans) -> Result<Table> {
-    let start = Instant::now();
-    let locator = fusion()?.train(&scans.survey, &Run::default())?;
-    let training = start.elapsed();
-    let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    let time = |_| {
-        let start = Instant::now();
-        one_core.install(|| locator.locate(&scans.test)).map(|_| start.elapsed())
-    };
-    let least = (0..20).map(time).collect::<Result<Vec<_>, _>>()?.into_iter().min();
-    let fix = least.context("nothing was timed")?.div_f64(scans.test.len() as f64);
-    let mut table = Table::new(["Training", "A fix, on one core", "Model"]);
-    table.push([
-        format!("{:.1} s", training.as_secs_f64()),
-        format!("{:.0} µs", fix.as_secs_f64() * 1e6),
-        format!("{:.1} MB", locator.to_bytes()?.len() as f64 / 1e6),
-    ]);
     Ok(table)
 }

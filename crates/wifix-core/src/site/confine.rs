@@ -21,8 +21,10 @@ impl Site {
         if self.frame.is_none() {
             return decision.xy;
         }
-        let likely =
-            answer.probabilities.iter().map(|&(point, chance)| (self.points[point as usize], chance));
+        let likely = answer
+            .probabilities
+            .iter()
+            .map(|&(point, chance)| (self.points[point as usize], chance));
         let mut xy = decision.xy;
         if !answer.probabilities.is_empty() && self.is_off_level(likely.clone(), decision) {
             let on_level = likely.filter(|(point, _)| point.level == decision.level);

@@ -1,7 +1,7 @@
 //! What the survey heard at each point.
 
 use serde::{Deserialize, Serialize};
-use wifix_core::store::packed;
+use wifix_core::store::{indices, packed};
 use wifix_core::{Dataset, Error, Result, Size};
 use wifix_radio::Profiles;
 
@@ -15,7 +15,7 @@ pub struct Baseline {
     /// Where each point's entries start in the three lists below.
     #[serde(with = "packed")]
     starts: Vec<u64>,
-    #[serde(with = "packed")]
+    #[serde(with = "indices")]
     columns: Vec<u32>,
     /// In 255ths of the point's scans.
     #[serde(with = "packed")]

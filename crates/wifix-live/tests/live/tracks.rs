@@ -22,7 +22,8 @@ fn tracker() -> Tracker {
 }
 
 fn answer(point: u32) -> Answer {
-    let certainty = Some(Certainty { confidence: 0.9, other_areas: 0.05, radius: Some(5.0), unknown: false });
+    let certainty =
+        Some(Certainty { confidence: 0.9, other_areas: 0.05, radius: Some(5.0), unknown: false });
     Answer { certainty, ..Answer::from_weights([(point, 1.0)]) }
 }
 

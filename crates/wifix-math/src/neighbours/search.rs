@@ -51,8 +51,8 @@ impl Candidates {
 }
 
 /// The bits of non-negative floats order as the floats do.
-fn rank(neighbour: &Neighbour) -> (u32, u32) {
-    (neighbour.distance.to_bits(), neighbour.row)
+fn rank(neighbour: &Neighbour) -> u64 {
+    u64::from(neighbour.distance.to_bits()) << 32 | u64::from(neighbour.row)
 }
 
 /// The working memory for a series of searches on one thread.

@@ -61,8 +61,8 @@ pub(super) struct Blocks {
 pub(super) struct Scratch {
     /// Without the unavailable columns.
     norms: Arc<Vec<Lanes>>,
-    /// For each block, its slot in `overlaps`. Slot 0 stays zero, for blocks that a query misses.
-    slots: Vec<u32>,
+    /// Whether each block has an entry in one of the query's columns.
+    met: Vec<bool>,
     /// How much less each distance is than the two norms together.
     overlaps: Vec<Lanes>,
 }
@@ -111,8 +111,11 @@ impl Blocks {
             [] => self.norms.clone(),
             _ => self.last_norms.get(unavailable, || self.norms_without(unavailable)),
         };
-        let overlaps = Vec::with_capacity(norms.len().min(1024) + 1);
-        Scratch { slots: vec![0; norms.len()], norms, overlaps }
+        Scratch {
+            met: vec![false; norms.len()],
+            overlaps: vec![Lanes::default(); norms.len()],
+            norms,
+        }
     }
 
     /// Offers the rows that may be within reach. `exact` gives one's distance the slow way.
@@ -134,20 +137,25 @@ impl Blocks {
             || {
                 match metric {
                     Metric::Euclidean => self.overlap(query, scratch, |a, b| 2.0 * a * b),
-                    _ => self.overlap(query, scratch, |a, b| a.abs() + b.abs() - (a - b).abs()),
+                    Metric::Manhattan => {
+                        self.overlap(query, scratch, |a, b| a.abs() + b.abs() - (a - b).abs())
+                    }
+                    // The same, for values that are never negative.
+                    Metric::Sorensen => {
+                        self.overlap(query, scratch, |a, b| 2.0 * if a < b { a } else { b })
+                    }
                 }
                 // Blocks that the query meets come first, since they make the reach small.
                 for met in [true, false] {
                     if !met && candidates.reach < unrelated {
                         break;
                     }
-                    let blocks = scratch.slots.iter().zip(scratch.norms.iter()).enumerate();
-                    for (block, (&slot, norms)) in blocks {
-                        if (slot != 0) != met {
+                    for (block, norms) in scratch.norms.iter().enumerate() {
+                        if scratch.met[block] != met {
                             continue;
                         }
-                        let overlaps = &scratch.overlaps[slot as usize];
-                        let distances = distances(metric, query_norm, norms, overlaps);
+                        let distances =
+                            distances(metric, query_norm, norms, &scratch.overlaps[block]);
                         let reach = candidates.reach.max(doubt);
                         if distances.iter().fold(false, |any, &gap| any | (gap <= reach)) {
                             for (&row, gap) in self.order[block * LANES..].iter().zip(distances) {
@@ -163,19 +171,18 @@ impl Blocks {
 
     #[inline(always)]
     fn overlap(&self, query: Row<'_>, scratch: &mut Scratch, shared: impl Fn(f32, f32) -> f32) {
-        let Scratch { slots, overlaps, .. } = scratch;
-        slots.fill(0);
-        overlaps.clear();
-        overlaps.push(Lanes::default());
+        let (overlaps, met) = (scratch.overlaps.as_mut_slice(), scratch.met.as_mut_slice());
+        for (overlap, met) in overlaps.iter_mut().zip(&mut *met) {
+            if std::mem::take(met) {
+                *overlap = Lanes::default();
+            }
+        }
         for (column, value) in query.iter() {
             for (block, values) in self.column(column) {
-                let slot = &mut slots[block];
-                if *slot == 0 {
-                    *slot = overlaps.len() as u32;
-                    overlaps.push(Lanes::default());
-                }
-                let totals = &mut overlaps[*slot as usize].0;
-                *totals = std::array::from_fn(|lane| totals[lane] + shared(value, values.0[lane]));
+                let totals = overlaps[block].0;
+                overlaps[block].0 =
+                    std::array::from_fn(|lane| totals[lane] + shared(value, values.0[lane]));
+                met[block] = true;
             }
         }
     }

@@ -3,7 +3,7 @@
 use wifix_core::{Answer, Points};
 use wifix_math::stats::mean_and_variance;
 
-use super::Outcome;
+use super::outcome::Outcome;
 
 /// A point's difficulty is taken over this many points around it.
 const AROUND: usize = 24;

@@ -1,43 +1,42 @@
-//! What a scan's readings alone say about how well it can be placed.
+//! What a scan's readings alone say about it, whatever the model.
 
-use wifix_core::{Dataset, Features, Result, Row};
+use wifix_core::Features;
 use wifix_math::simd;
 
-use crate::profiles::faint_reading;
-use crate::{Fingerprints, LevelScaler, Normalisation};
-
-/// A reading this many dB below the survey's faint ones counts as not heard.
-const BELOW_FAINT: f32 = 4.0;
+use super::residuals::{Comparison, NEIGHBOURS, Residuals};
+use crate::Fingerprints;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Quality {
-    /// The distance to the nearest point's fingerprint: 0 if they are equal, 1 if they share nothing.
-    pub novelty: f32,
+    pub readings: usize,
+    /// How many more readings are of access points that the survey never heard.
+    pub unlisted: u32,
     /// The level of the strongest reading.
     pub loudness: f32,
-    pub readings: usize,
+    /// The mean reading, in dB above silence.
+    pub mean_height: f32,
+    /// The distance to the nearest fingerprint: 0 if they are equal, 1 if they share nothing.
+    pub novelty: f32,
+    pub residuals: Residuals,
 }
 
 impl Quality {
     pub fn of_each(scans: &Features, survey: &Fingerprints) -> Vec<Self> {
         let mut searcher = survey.searcher(scans.unavailable());
-        let quality = |(scan, levels): (Row<'_>, Row<'_>)| Self {
-            novelty: searcher.nearest(levels, 1).first().map_or(1.0, |near| near.distance),
-            loudness: survey.scaler().level(simd::max(scan.values)),
-            readings: scan.values.len(),
+        let mut comparison = Comparison::new(survey, scans.unavailable());
+        let (scaler, levels) = (survey.scaler(), survey.scaler().apply(scans));
+        let quality = |row: usize| {
+            let (scan, nearest) = (scans.row(row), searcher.nearest(levels.row(row), NEIGHBOURS));
+            let heights: f32 = scan.values.iter().map(|&dbm| scaler.height(dbm)).sum();
+            Self {
+                readings: scan.values.len(),
+                unlisted: scans.unlisted(row),
+                loudness: scaler.level(simd::max(scan.values)),
+                mean_height: heights / scan.values.len().max(1) as f32,
+                novelty: nearest.first().map_or(1.0, |near| near.distance),
+                residuals: comparison.residuals(scan, nearest),
+            }
         };
-        scans.rows().zip(survey.scaler().apply(scans).rows()).map(quality).collect()
+        (0..scans.len()).map(quality).collect()
     }
-}
-
-/// A fingerprint for each point that has scans.
-pub(super) fn fingerprints(data: &Dataset) -> Result<Fingerprints> {
-    let silence = faint_reading(data.features()) - BELOW_FAINT;
-    let scaler =
-        LevelScaler { normalisation: Normalisation::DAMPED, ..LevelScaler::squared(silence) };
-    Fingerprints::of_groups(
-        scaler,
-        data.features(),
-        data.classes().rows().iter().map(Vec::as_slice),
-    )
 }

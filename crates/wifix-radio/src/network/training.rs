@@ -24,9 +24,10 @@ const LAST_RATE: f32 = 0.15;
 /// the examples of a small site all change the same weights.
 const POINTS_AN_EXAMPLE: usize = 8;
 const BATCH: [usize; 2] = [4, 32];
-/// A site trains as if it had this many points more, and no more than `MOST_POINTS`.
+/// A site trains as if it had this many points more.
 const EXTRA_POINTS: usize = 60;
-const MOST_POINTS: usize = 5000;
+/// Beyond this many points, training grows only as their root: they lie close and share examples.
+const FULL_POINTS: usize = 1000;
 /// A probability that is this close to its target is not worth an update.
 const CLOSE_ENOUGH: f32 = 0.002;
 const EPOCHS: usize = 20;
@@ -90,7 +91,8 @@ impl AugmentedNetwork {
         let last = Embedding::new(vec![0.0; points * HIDDEN], HIDDEN).map_err(Error::training)?;
 
         let batch = (points / POINTS_AN_EXAMPLE).clamp(BATCH[0], BATCH[1]);
-        let scans = self.scans_per_point * (points + EXTRA_POINTS).min(MOST_POINTS);
+        let scans = self.scans_per_point
+            * (points + EXTRA_POINTS).min((points * FULL_POINTS).isqrt() + EXTRA_POINTS);
         // The loss is a mean over the batch, and the rates are for one example.
         let training = Training {
             batch,

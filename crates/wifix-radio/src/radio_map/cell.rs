@@ -92,24 +92,28 @@ impl Cell {
         )
     }
 
-    /// Roughly how much likelier a reading at `level` makes each node, as a log. Cheap.
-    ///
-    /// The device is taken to read `offset` dB high.
+    /// Adds roughly how much likelier a reading makes each node, as a log, for each device. Cheap.
     #[inline(always)]
-    pub fn rough_gain(&self, level: f32, offset: f32, constants: &Constants) -> Lanes {
-        let (excess, height) = (
-            self.excess(level),
-            constants.tent_height
-                + constants.tent_rise * level.max(0.0).min(constants.tent_loud_level),
-        );
-        lanes(
+    pub fn add_rough_gains(&self, tent: Tent, scores: &mut [Lanes; 3]) {
+        let Self { levels, peaks, .. } = *self;
+        let levels = lanes(
             #[inline(always)]
-            |lane| {
-                let tent = height - constants.tent_slope * (excess[lane] - offset).abs();
-                STEP * f32::from(self.peaks[lane])
-                    * if tent > constants.tent_least { tent } else { constants.tent_least }
-            },
-        )
+            |lane| f32::from(levels[lane]),
+        );
+        let scales = lanes(
+            #[inline(always)]
+            |lane| tent.scale * f32::from(peaks[lane]),
+        );
+        for (scores, centre) in scores.iter_mut().zip(tent.centres) {
+            *scores = lanes(
+                #[inline(always)]
+                |lane| {
+                    let height = tent.height - (levels[lane] - centre).abs();
+                    scores[lane]
+                        + scales[lane] * if height > tent.least { height } else { tent.least }
+                },
+            );
+        }
     }
 
     /// The log-likelihood of a reading that is `misses` dB above the map. Its tails are heavy.
@@ -143,5 +147,29 @@ impl Cell {
     #[inline(always)]
     fn sharpness(&self, lane: usize) -> f32 {
         SHARPNESS_STEP * f32::from(self.sharpnesses[lane])
+    }
+}
+
+/// The rough log-likelihood of one reading, in the steps of a cell's stored levels.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Tent {
+    /// Its peak for a device that reads low, for a usual one and for one that reads high.
+    centres: [f32; 3],
+    height: f32,
+    least: f32,
+    scale: f32,
+}
+
+impl Tent {
+    pub fn new(level: f32, weight: f32, constants: &Constants) -> Self {
+        let slope = 0.5 * constants.tent_slope;
+        let rise = constants.tent_rise * level.max(0.0).min(constants.tent_loud_level);
+        Self {
+            centres: [1.0, 0.0, -1.0]
+                .map(|sign| 2.0 * (level + LOWEST_LEVEL + sign * constants.rough_offset)),
+            height: (constants.tent_height + rise) / slope,
+            least: constants.tent_least / slope,
+            scale: weight * STEP * slope,
+        }
     }
 }

@@ -38,6 +38,8 @@ pub(super) struct Constants {
     /// Its silence never counts less than this.
     pub least_hearing: f32,
     // The rough pass, in which a reading's log-likelihood is a tent.
+    /// It takes this many of a scan's readings, the strongest.
+    pub rough_readings: usize,
     /// Its height at level 0.
     pub tent_height: f32,
     /// Its rise for each dB of level.
@@ -79,6 +81,7 @@ pub(super) const CONSTANTS: Constants = Constants {
     fit_narrowness: 0.3,
     deafness: 0.075,
     least_hearing: 0.3,
+    rough_readings: 12,
     tent_height: 4.5,
     tent_rise: 0.08,
     tent_loud_level: 40.0,
@@ -87,8 +90,8 @@ pub(super) const CONSTANTS: Constants = Constants {
     rough_offset: 9.0,
     rough_cost: 1.0,
     margin: 7.0,
-    cell_budget: 600,
-    least_tiles: 12,
+    cell_budget: 300,
+    least_tiles: 8,
     negligible: 0.01,
     softness: AVERAGED_SPACINGS,
 };

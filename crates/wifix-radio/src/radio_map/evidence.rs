@@ -47,6 +47,17 @@ impl Evidence {
         (self.mean_level, self.votes) = (levels / weights, votes);
     }
 
+    /// Up to `count` of the strongest readings, and their share of the weight of all.
+    pub fn strongest(&mut self, count: usize) -> (&[Reading], f32) {
+        if self.readings.len() <= count {
+            return (&self.readings, 1.0);
+        }
+        self.readings.select_nth_unstable_by(count, |a, b| b.level.total_cmp(&a.level));
+        let weight = |readings: &[Reading]| readings.iter().map(|it| it.weight).sum::<f32>();
+        let strongest = &self.readings[..count];
+        (strongest, weight(strongest) / (weight(&self.readings) + f32::MIN_POSITIVE))
+    }
+
     /// The log-likelihood of the scan at each node of a tile.
     ///
     /// `cells` has the tile's cell for each reading, and `silence` is for hearing nothing there.

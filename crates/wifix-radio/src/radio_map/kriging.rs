@@ -35,7 +35,7 @@ const SCATTER_SHARE: f32 = 0.5;
 /// In an access point's own variance, the site's is worth this many points.
 const SITE_WEIGHT: f32 = 10.0;
 /// An access point that is heard less often than this all over a tile gets no cell.
-const LEAST_RATE: f32 = 0.01;
+const LEAST_RATE: f32 = 0.05;
 /// The site's covariance is learnt from this many tiles, and this many access points in each.
 const SAMPLED_TILES: usize = 32;
 const SAMPLED_ACCESS_POINTS: usize = 8;
@@ -95,6 +95,7 @@ impl Kriging {
     pub fn cells(&self, profiles: &Profiles, tile: &Tile) -> Vec<(u32, Cell)> {
         let sources = Sources::around(tile, profiles, SOURCES);
         let (covariances, weights) = (self.covariances(&sources), sources.rate_weights());
+
         let (mut cells, mut system) = (Vec::new(), Vec::new());
         for reports in sources.by_access_point() {
             let [mut rates, mut scatters] = [[0.0; LANES]; 2];

@@ -12,6 +12,8 @@ use crate::profiles::Profiles;
 const GAP_NEIGHBOURS: usize = 16;
 /// An added node keeps this many spacings away from every other node.
 const CLEARANCE: f32 = 0.4;
+/// And this many metres. A finer map costs time, and radio cannot resolve it.
+const LEAST_CLEARANCE: f32 = 0.7;
 /// Points more than this many spacings apart have no walkable gap between them.
 const WIDEST_GAP: f32 = 8.0;
 /// What the log of an added node's prior loses for each spacing that its gap is wide.
@@ -57,7 +59,7 @@ pub(super) fn tiles(profiles: &Profiles, fill_gaps: bool) -> Vec<Tile> {
 
 /// Adds a node halfway between neighbouring points wherever there is room, shortest gaps first.
 fn add_gap_nodes(nodes: &mut Vec<Node>, profiles: &Profiles) {
-    let clearance = CLEARANCE * profiles.spacing;
+    let clearance = (CLEARANCE * profiles.spacing).max(LEAST_CLEARANCE);
     let square = |node: &Node| node.xy.map(|metres| (metres / clearance).floor() as i32 as i64);
     let mut taken = HashMap::<(u32, [i64; 2]), Vec<Xy>>::new();
     nodes

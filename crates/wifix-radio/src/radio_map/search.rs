@@ -5,6 +5,7 @@ use std::sync::Arc;
 use wifix_core::{Answer, Row};
 use wifix_math::simd::{self, LANES, add_scaled};
 
+use super::cell::Tent;
 use super::evidence::Evidence;
 use super::nodes::Tile;
 use super::{FittedMap, Lanes, lanes};
@@ -59,26 +60,21 @@ impl<'a> Search<'a> {
         vote(spots.into_iter(), self.map.constants.softness * self.map.spacing)
     }
 
-    /// Scores every tile that shares an access point with the scan.
+    /// Scores every tile that has one of the scan's strongest access points.
     #[inline(always)]
     fn score_roughly(&mut self) {
         let constants = self.map.constants;
-        let offsets = [-constants.rough_offset, 0.0, constants.rough_offset];
         self.tiles.clear();
-        for reading in &self.evidence.readings {
+        let (readings, share) = self.evidence.strongest(constants.rough_readings);
+        for reading in readings {
+            let tent = Tent::new(reading.level, reading.weight, &constants);
             for (tile, cell) in self.map.column(reading.column) {
                 if self.slots[tile] == NOT_MET {
                     self.slots[tile] = self.tiles.len() as u32;
-                    self.tiles.push((tile, [self.silences[tile]; 3]));
+                    self.tiles
+                        .push((tile, [self.silences[tile].map(|silence| share * silence); 3]));
                 }
-                let scores = &mut self.tiles[self.slots[tile] as usize].1;
-                for (scores, offset) in scores.iter_mut().zip(offsets) {
-                    add_scaled(
-                        scores,
-                        reading.weight,
-                        &cell.rough_gain(reading.level, offset, &constants),
-                    );
-                }
+                cell.add_rough_gains(tent, &mut self.tiles[self.slots[tile] as usize].1);
             }
         }
         if self.tiles.is_empty() {

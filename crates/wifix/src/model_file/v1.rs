@@ -84,7 +84,9 @@ fn upgrade(name: &str, stage: &mut Fields) {
             put_constants(stage, &floats, &[("least_points", 0)]);
         }
         "radio-map" => {
-            put_constants(stage, &RADIO_MAP, &[("cell_budget", 600), ("least_tiles", 12)]);
+            let counts =
+                [("cell_budget", 600), ("least_tiles", 12), ("rough_readings", u32::MAX as usize)];
+            put_constants(stage, &RADIO_MAP, &counts);
             let bytes = [("levels", 32), ("sharpnesses", 49), ("peaks", 29), ("silences", 0)];
             let lanes = |(key, byte): (&str, u8)| (key.into(), vec![Value::from(byte); 16].into());
             put(stage, "stray", Value::Map(bytes.map(lanes).into()));
@@ -103,11 +105,40 @@ fn upgrade(name: &str, stage: &mut Fields) {
         "calibrate" => {
             within(stage, "familiar", |familiar| put_squaring_scaler(familiar, 200.0, damped()));
             rename(stage, "familiar", "fingerprints");
-            within(stage, "trust", |trust| put(trust, "coverage", 0.95_f32));
+            within(stage, "trust", upgrade_certainty);
             rename(stage, "trust", "certainty");
         }
         _ => {}
     }
+}
+
+/// One set of regressions served every scan, on four predictors each. A scan was unknown if its
+/// novelty was above a limit, and that took nothing off its confidence.
+fn upgrade_certainty(certainty: &mut Fields) {
+    const NOVELTY: usize = 3;
+    const NEGLIGIBLE_LOG_ODDS: f32 = -20.0;
+    let spread_out = |line: &mut Fields, places: &[usize]| {
+        if let Some(Value::Array(slopes)) = get(line, "slopes") {
+            let mut all = vec![Value::from(0.0_f32); 18];
+            places.iter().zip(slopes.drain(..)).for_each(|(&place, slope)| all[place] = slope);
+            *slopes = all;
+        }
+    };
+    within(certainty, "radius", |line| spread_out(line, &[0, 1, 4, 5]));
+    within(certainty, "area", |line| spread_out(line, &[2, NOVELTY, 4, 5]));
+    let mut elsewhere = Fields::new();
+    put(&mut elsewhere, "intercept", NEGLIGIBLE_LOG_ODDS);
+    put(&mut elsewhere, "slopes", vec![Value::from(1.0_f32)]);
+    spread_out(&mut elsewhere, &[NOVELTY]);
+    put(certainty, "elsewhere", elsewhere);
+    if let Some(limit) = take(certainty, "novelty_limit").and_then(|limit| limit.as_f64()) {
+        put(certainty, "unknown_above", limit as f32 + NEGLIGIBLE_LOG_ODDS);
+    }
+    nest(certainty, "regressions", &["radius", "area", "elsewhere", "unknown_above"]);
+    get(certainty, "regressions").into_iter().for_each(|set| *set = vec![set.clone(); 3].into());
+    let limits = [("readings".into(), 0.into()), ("mean_height".into(), 0.0_f32.into())];
+    put(certainty, "limits", Value::Map(limits.into()));
+    put(certainty, "coverage", 0.95_f32);
 }
 
 fn upgrade_layers(network: &mut Value) {

@@ -7,11 +7,16 @@ use wifix::eval::Table;
 use super::{Measured, evaluate, fusion, geometric_mean, percent};
 
 /// The branches of the default pipeline, in order.
-const BRANCHES: [&str; 3] = ["radio map", "local ridge", "network"];
+const BRANCHES: [&str; 4] = ["radio map", "local ridge", "network", "histograms"];
 
 /// A row's name, some text of the pipeline file, and what replaces it.
-const EDITS: [(&str, &str, &str); 4] = [
-    ("No tuning of the fusion", "tune = true", "tune = false"),
+const EDITS: [(&str, &str, &str); 5] = [
+    ("No tuning", "tune = true", "tune = false"),
+    (
+        "No merging of radios",
+        "tolerance = 3.0, strongest = 40",
+        "tolerance = 0.0, strongest = 9999",
+    ),
     ("No nodes between points", "fill_gaps = true", "fill_gaps = false"),
     (
         "Access points count alike in the map",
@@ -54,7 +59,8 @@ pub(super) fn table(sites: &[Measured]) -> Result<Table> {
 fn with_branches(text: &str, keep: impl Fn(usize) -> bool) -> Result<String> {
     let mut pipeline: toml::Table = text.parse()?;
     for key in ["branches", "weights"] {
-        let list = pipeline["model"][key].as_array_mut().context("the pipeline fuses nothing")?;
+        let list =
+            pipeline["model"]["model"][key].as_array_mut().context("the pipeline fuses nothing")?;
         *list = list.drain(..).enumerate().filter(|item| keep(item.0)).map(|item| item.1).collect();
     }
     Ok(pipeline.to_string())

@@ -1,14 +1,11 @@
-//! Real test scans, with simulated faults or with part of the survey withheld.
-
-use std::collections::BTreeSet;
+//! Real test scans, with simulated faults.
 
 use anyhow::Result;
 use rand::seq::SliceRandom;
 use wifix::eval::Table;
-use wifix::{Locator, Run, Status, Survey};
+use wifix::{Locator, Run, Survey};
 
-use super::{Measured, fusion, mean_error, percent};
-use crate::surveys::Scans;
+use super::{Measured, fusion, mean_error};
 
 const FAULTY_SHARE: f64 = 0.3;
 const DRAWS: u64 = 3;
@@ -45,26 +42,4 @@ fn faulty(scans: &Survey, are_moved: bool, seed: u64) -> Survey {
         faulty.push_numbered(scans.readings(scan).iter().filter_map(heard), labels.clone());
     }
     faulty
-}
-
-/// How the test scans of each building fare when it is left out of the survey.
-pub(super) fn unsurveyed_buildings(Scans { survey, test }: &Scans) -> Result<Table> {
-    let mut table = Table::new(["Building left out", "Its scans", "Not `located`"]);
-    let buildings =
-        BTreeSet::from_iter(survey.labels().iter().filter_map(|labels| labels.building.as_ref()));
-    for building in buildings {
-        let part = |scans: &Survey, inside: bool| {
-            let is_inside = |scan: usize| scans.labels()[scan].building.as_ref() == Some(building);
-            scans.select((0..scans.len()).filter(|&scan| is_inside(scan) == inside))
-        };
-        let fixes =
-            fusion()?.train(&part(survey, false), &Run::default())?.locate(&part(test, true))?;
-        let refused = fixes.iter().filter(|fix| fix.status != Status::Located).count();
-        table.push([
-            building.to_string(),
-            fixes.len().to_string(),
-            percent(refused as f64 / fixes.len() as f64),
-        ]);
-    }
-    Ok(table)
 }
