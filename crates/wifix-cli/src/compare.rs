@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use wifix::eval::{Comparison, Drift};
-use wifix::ingest::{Loaded, names};
+use wifix::ingest::names;
 use wifix::{Pipeline, Run, Site, Split, Survey};
 
 use crate::input::{Input, print_notes};

@@ -75,12 +75,12 @@ impl Answer {
         heaviest(&self.probabilities).map(|(point, _)| point)
     }
 
-    /// The Brier score: the summed squares of how far each area's chance is from 1 for `area`, and
-    /// from 0 for the rest. Panics if [`Answer::check`] would fail.
-    pub fn brier_score(&self, area: u32, points: &Points) -> f32 {
+    /// By how much each area's chance is above what it should be: 1 for `area`, and 0 for the rest.
+    ///
+    /// Their squares sum to the Brier score. Panics if [`Answer::check`] would fail.
+    pub fn misses(&self, area: u32, points: &Points) -> Vec<(u32, f32)> {
         let chances = self.probabilities.iter().map(|it| (points[it.0 as usize].area, it.1));
-        let misses = totals(chances.chain([(area, -1.0)]));
-        misses.iter().map(|miss| miss.1 * miss.1).sum()
+        totals(chances.chain([(area, -1.0)]))
     }
 
     /// Refuses an answer that says nothing, or names a point that `points` lacks.

@@ -90,6 +90,10 @@ impl Learner for Branch {
         Ok(Box::new(FittedBranch { transforms, model: self.model.fit(&data, &model_run)? }))
     }
 
+    fn suits(&self, data: &Dataset) -> bool {
+        self.model.suits(data)
+    }
+
     fn is_tuned_on_trials(&self) -> bool {
         self.model.is_tuned_on_trials()
     }

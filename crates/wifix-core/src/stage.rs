@@ -175,6 +175,11 @@ pub trait Learner: Debug + Send + Sync {
         data.check_for_fit()
     }
 
+    /// Whether the model is worth its cost on this data. A fusion leaves out those that are not.
+    fn suits(&self, _data: &Dataset) -> bool {
+        true
+    }
+
     /// Fits the model, or refuses bad settings.
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>>;
 

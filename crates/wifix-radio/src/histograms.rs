@@ -14,6 +14,10 @@ use wifix_math::stats::totals;
 const WIDTH: f32 = 10.0;
 /// The chance of hearing an access point that the survey always heard.
 const HEARD_AGAIN: f32 = 0.7;
+/// With fewer scans than this, a point has no distribution to speak of.
+const LEAST_SCANS_A_POINT: usize = 3;
+/// Its size and time grow with the readings, so it suits no survey with more than this.
+const MOST_READINGS: usize = 1_000_000;
 
 /// How a scan is answered. A model stores these.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -39,15 +43,22 @@ pub struct Histograms {}
 struct Bin {
     /// The index of the point in `points`.
     class: u32,
-    dbm: f32,
-    /// Of the point's scans.
-    share: f32,
+    dbm: i16,
+    /// Of the point's scans, in units of `SHARE_STEP`.
+    share: u16,
 }
+
+const SHARE_STEP: f32 = 1.0 / u16::MAX as f32;
 
 #[typetag::serde(name = "histograms")]
 impl Learner for Histograms {
     fn check(&self, input: Shape) -> Result<()> {
         input.require_readings("histograms")
+    }
+
+    fn suits(&self, data: &Dataset) -> bool {
+        let is_small = data.features().values().len() <= MOST_READINGS;
+        is_small && data.len() >= LEAST_SCANS_A_POINT * data.classes().points.len()
     }
 
     fn fit(&self, data: &Dataset, _: &Run) -> Result<Box<dyn Model>> {
@@ -57,16 +68,21 @@ impl Learner for Histograms {
         let (mut bins, mut starts, mut rates) =
             (Vec::new(), vec![0], Features::sparse(scans.len()));
         for column in data.features().transposed().rows() {
-            let key = |(row, dbm): (u32, f32)| (classes.of_row[row as usize], dbm.round() as i32);
+            let key = |(row, dbm): (u32, f32)| (classes.of_row[row as usize], dbm.round() as i16);
             let mut keys = Vec::from_iter(column.iter().map(key));
             keys.sort_unstable();
             let first = bins.len();
             bins.extend(keys.chunk_by(|a, b| a == b).map(|same| {
                 let (class, dbm) = same[0];
-                Bin { class, dbm: dbm as f32, share: same.len() as f32 / scans[class as usize] }
+                let share = same.len() as f32 / scans[class as usize];
+                Bin { class, dbm, share: (share / SHARE_STEP).round() as u16 }
             }));
             starts.push(bins.len() as u32);
-            rates.push(totals(bins[first..].iter().map(|bin: &Bin| (bin.class, bin.share))));
+            rates.push(totals(
+                bins[first..]
+                    .iter()
+                    .map(|bin: &Bin| (bin.class, SHARE_STEP * f32::from(bin.share))),
+            ));
         }
 
         let silences = rates.map(|_, rate| (1.0 - HEARD_AGAIN * rate.min(1.0)).ln());
@@ -115,9 +131,11 @@ impl FittedHistograms {
         for bins in bins.chunk_by(|a, b| a.class == b.class) {
             let (class, sharpness) =
                 (bins[0].class as usize, self.sharpnesses[bins[0].class as usize]);
-            let kernel =
-                |bin: &Bin| bin.share / (1.0 + (sharpness * (dbm - bin.dbm)).powi(2)).powi(3);
-            let density = sharpness * bins.iter().map(kernel).sum::<f32>();
+            let kernel = |bin: &Bin| {
+                f32::from(bin.share)
+                    / (1.0 + (sharpness * (dbm - f32::from(bin.dbm))).powi(2)).powi(3)
+            };
+            let density = SHARE_STEP * sharpness * bins.iter().map(kernel).sum::<f32>();
             scores[class] += simd::ln(1.0 + density / self.constants.floor);
         }
     }

@@ -17,6 +17,8 @@ const LEAST_SWING: f32 = 1.5;
 const SAMPLED_SCANS: usize = 200;
 /// A survey that hears no more than this in a usual scan is small enough as it is.
 const FEW_READINGS: usize = 32;
+/// A model's size and time grow with its points times the radios of each, so it aims for this.
+const BUDGET: usize = 160_000;
 
 /// Averages the access points that are one radio, and keeps each scan's strongest radios.
 ///
@@ -26,21 +28,22 @@ const FEW_READINGS: usize = 32;
 pub struct MergeRadios {
     /// The most dB by which the readings of one radio differ, as a root mean square.
     pub tolerance: f32,
-    /// How many radios a scan keeps.
-    pub strongest: usize,
+    /// How many radios a scan keeps: the first on a large site, and up to the second on a smaller.
+    pub strongest: [usize; 2],
 }
 
 impl Default for MergeRadios {
     fn default() -> Self {
-        Self { tolerance: 3.0, strongest: 40 }
+        Self { tolerance: 3.0, strongest: [40, 64] }
     }
 }
 
 #[typetag::serde(name = "merge-radios")]
 impl TransformLearner for MergeRadios {
     fn check(&self, input: Shape) -> Result<Form> {
-        let are_sound = (0.0..=20.0).contains(&self.tolerance) && self.strongest > 0;
-        let reason = "needs a `tolerance` from 0 to 20 dB, and a `strongest` of at least 1";
+        let [least, most] = self.strongest;
+        let are_sound = (0.0..=20.0).contains(&self.tolerance) && (1..=most).contains(&least);
+        let reason = "needs a `tolerance` from 0 to 20 dB, and two rising counts in `strongest`";
         Error::require(are_sound, "merge-radios", reason)?;
         input.require_readings("merge-radios").map(|()| Form::Readings)
     }
@@ -54,7 +57,8 @@ impl TransformLearner for MergeRadios {
         } else {
             (0..scans.width() as u32).collect()
         };
-        Ok(Box::new(Radios { radios, strongest: self.strongest }))
+        let ([least, most], points) = (self.strongest, data.classes().points.len());
+        Ok(Box::new(Radios { radios, strongest: (BUDGET / points).clamp(least, most) }))
     }
 }
 

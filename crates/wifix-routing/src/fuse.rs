@@ -36,13 +36,12 @@ const CONSTANTS: Constants = Constants { spread_power: 2.5, agreed_spreads: 2.0,
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fuse {
-    /// Each answers every row.
+    /// Each answers every row, unless it does not [suit](Learner::suits) the data.
     pub branches: Vec<Branch>,
     /// How much each branch counts. They count alike if this is empty.
     #[serde(default)]
     pub weights: Vec<f32>,
-    /// Whether the weights are tuned on the scans that `calibrate` holds out. A branch that adds
-    /// nothing there is dropped.
+    /// Whether the weights are tuned on the scans that `calibrate` holds out.
     #[serde(default = "tuned")]
     pub tune: bool,
 }
@@ -82,35 +81,28 @@ impl Learner for Fuse {
 
     fn cross_fit(&self, data: &Dataset, trials: &[Trial], run: &Run) -> Result<CrossFit> {
         self.check_for(data)?;
-        let fit =
-            |(number, branch): (usize, &Branch)| branch.cross_fit(data, trials, &run.part(number));
-        let fits: Vec<CrossFit> =
-            self.branches.par_iter().enumerate().map(fit).collect::<Result<_>>()?;
-        let member = |(number, fit): (usize, CrossFit)| {
-            let weight = self.weights.get(number).copied().unwrap_or(1.0);
-            Member { fit, weight: Weight { probabilities: weight, position: weight } }
-        };
-        let mut members = Vec::from_iter(fits.into_iter().enumerate().map(member));
-        if self.tune {
-            tuning::tune(&mut members, trials, data.points())?;
+        let mut kept =
+            Vec::from_iter((0..self.branches.len()).filter(|&at| self.branches[at].suits(data)));
+        if kept.is_empty() {
+            kept.extend(0..self.branches.len());
         }
-        let weights = Vec::from_iter(members.iter().map(|member| member.weight));
+        let fit =
+            |&number: &usize| self.branches[number].cross_fit(data, trials, &run.part(number));
+        let fits: Vec<CrossFit> = kept.par_iter().map(fit).collect::<Result<_>>()?;
+        let given =
+            Vec::from_iter(kept.iter().map(|&at| self.weights.get(at).copied().unwrap_or(1.0)));
+        let weights =
+            tuning::weights(&given, &fits, if self.tune { trials } else { &[] }, data.points())?;
         let answers_to = |trial: usize| {
-            let answers = Vec::from_iter(members.iter().map(|member| &member.fit.answers[trial]));
+            let answers = Vec::from_iter(fits.iter().map(|fit| &fit.answers[trial]));
             fused(&answers, &weights, data.points(), CONSTANTS)
         };
         let answers = (0..trials.len()).into_par_iter().map(answers_to).collect::<Result<_>>()?;
-        let models = members.into_iter().map(|member| member.fit.model).collect();
+        let models = fits.into_iter().map(|fit| fit.model).collect();
         let points = Points::clone(data.points());
         let model = Box::new(Fused { models, weights, points, constants: CONSTANTS });
         Ok(CrossFit { model, answers })
     }
-}
-
-/// A fitted branch.
-struct Member {
-    fit: CrossFit,
-    weight: Weight,
 }
 
 /// How much one branch counts.
@@ -131,7 +123,7 @@ fn fused(
         let estimates =
             Estimates::new(branches.iter().map(|answers| &answers[row]), points, constants)?;
         Ok(Answer {
-            position: Some(estimates.position(weights)),
+            position: Some(estimates.position(weights.iter().map(|weight| weight.position))),
             ..estimates.probabilities(weights)
         })
     };

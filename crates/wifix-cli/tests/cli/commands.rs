@@ -181,3 +181,27 @@ fn a_closed_pipe_is_not_an_error() {
         assert!(command.status().unwrap().success(), "{arguments}");
     }
 }
+
+#[test]
+fn scans_to_calibrate_on_change_the_radius_and_must_suit_the_survey() {
+    let folder = Folder::trained();
+    let later = |labels: &str| {
+        format!("x,y,floor,place,front,back\n{}", format!("{labels},-41,-80\n").repeat(30))
+    };
+    folder.write("later.csv", later("0,60,1,hall"));
+    folder.ok("train survey.csv -o told --pipeline knn --calibrate-on later.csv");
+    let radius = |model: &str| {
+        let json = folder.ok(&format!("evaluate {model} later.csv --json"));
+        json.parse::<serde_json::Value>().unwrap()["mean_radius"].as_f64().unwrap()
+    };
+    assert!(radius("told") > 2.0 * radius("model"));
+
+    let train = "train survey.csv -o other --calibrate-on later.csv";
+    folder.write("plain.toml", "type = 'radio-map'");
+    folder.refused(&format!("{train} --pipeline plain.toml"), &["plain.toml", "`calibrate`"]);
+    folder.write("later.csv", later("0,0,1,attic"));
+    folder.refused(train, &["later.csv", "scan 1", "`attic`"]);
+    folder.write("later.csv", "floor,place,front,back\n1,hall,-41,-80\n");
+    folder.refused(train, &["later.csv", "no coordinates"]);
+    assert!(!folder.path("other").exists());
+}

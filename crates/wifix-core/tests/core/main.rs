@@ -1,5 +1,7 @@
 //! The shared types, through their public API.
 
+mod batches;
+mod fixes;
 mod neighbours;
 mod sites;
 mod splits;

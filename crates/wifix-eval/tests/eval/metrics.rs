@@ -115,3 +115,20 @@ proptest! {
         prop_assert_eq!(evaluation.errors().collect::<Vec<_>>(), errors);
     }
 }
+
+#[test]
+fn confidence_and_radius_are_scored_by_a_worked_example() {
+    let fix = |floor: &str, x: f64, confidence: f32| Fix {
+        radius: Some(2.0),
+        confidence: Some(confidence),
+        ..fix_at(&on("A", floor, x))
+    };
+    // Right, on the wrong floor, outside its radius, and right.
+    let fixes = [fix("1", 1.0, 1.0), fix("2", 1.0, 0.5), fix("1", 6.0, 0.5), fix("1", 1.0, 1.0)];
+    let evaluation = Evaluation::new(&vec![on("A", "1", 0.0); 4], &fixes).unwrap();
+    assert_eq!((evaluation.mean_confidence, evaluation.wholly_right), (Some(0.75), Some(0.5)));
+    // The losses sum to 3.95. The 95th percentile is 5.25, and its losses sum to 1.35.
+    assert!((evaluation.relative_pinball_loss().unwrap() - 3.95 / 1.35).abs() < 1e-6);
+    // Without a floor to check, a confidence that speaks of one cannot be judged.
+    assert_eq!(Evaluation::new(&vec![Labels::at(0.0, 0.0); 4], &fixes).unwrap().wholly_right, None);
+}

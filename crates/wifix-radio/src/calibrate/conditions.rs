@@ -5,6 +5,7 @@ use rand::seq::SliceRandom;
 use wifix_core::{Dataset, Features, Result, Rng, Row};
 
 use crate::disturbance::{Disturbance, Disturbed};
+use crate::profiles::faint_reading;
 
 /// The most that another day and device change an ordinary scan.
 pub(super) const ANOTHER_DAY: Disturbance =
@@ -17,8 +18,8 @@ const CONNECTED_SHARE: f64 = 0.06;
 const LONGEST_SHORT: f32 = 12.0;
 /// The dB that a device which is far out reads above the survey's.
 const FAR_OFFSETS: [std::ops::Range<f32>; 3] = [-22.0..-8.0, -18.0..-12.0, 8.0..14.0];
-/// Such a device reports nothing under one of these dBm.
-const SENSITIVITIES: std::ops::Range<f32> = -130.0..-95.0;
+/// Such a device reports nothing under one of these dB above the survey's faint readings.
+const SENSITIVITIES: std::ops::Range<f32> = -35.0..0.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Condition {
@@ -47,7 +48,7 @@ impl Condition {
     }
 
     /// The readings of `scan` under this condition, and how many more are of new access points.
-    fn apply(self, scan: Row<'_>, rng: &mut Rng) -> (Vec<(u32, f32)>, usize) {
+    fn apply(self, scan: Row<'_>, faint: f32, rng: &mut Rng) -> (Vec<(u32, f32)>, usize) {
         let mut readings = Vec::from_iter(scan.iter());
         if self == Self::AnotherDay || (!self.is_ordinary() && rng.random_bool(ALSO_ANOTHER_DAY)) {
             let (mut disturbed, severity) = (Disturbed::default(), rng.random::<f32>());
@@ -73,7 +74,8 @@ impl Condition {
             }
             Self::Offset => {
                 let offsets = FAR_OFFSETS[rng.random_range(0..FAR_OFFSETS.len())].clone();
-                let (offset, least) = (rng.random_range(offsets), rng.random_range(SENSITIVITIES));
+                let (offset, least) =
+                    (rng.random_range(offsets), faint + rng.random_range(SENSITIVITIES));
                 readings.iter_mut().for_each(|reading| reading.1 += offset);
                 readings.truncate(readings.partition_point(|reading| reading.1 >= least).max(1));
             }
@@ -104,14 +106,15 @@ pub(super) fn imitate(
     known: &[bool],
     rng: &mut Rng,
 ) -> Result<Imitated> {
-    let mut scans = Features::sparse(data.features().width());
+    let (mut scans, faint) =
+        (Features::sparse(data.features().width()), faint_reading(data.features()));
     let (mut sources, mut unlisted) = (Vec::new(), Vec::new());
     for (&row, &condition) in rows.iter().zip(Condition::CYCLE.iter().cycle()) {
         let scan = data.features().row(row);
         if scan.values.is_empty() {
             continue;
         }
-        let (mut readings, new) = condition.apply(scan, rng);
+        let (mut readings, new) = condition.apply(scan, faint, rng);
         let count = readings.len();
         readings.retain(|reading| known[reading.0 as usize]);
         if !readings.is_empty() {

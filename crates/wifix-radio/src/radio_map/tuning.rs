@@ -37,7 +37,11 @@ pub(super) fn cross_fit(settings: &RadioMap, data: &Dataset, trials: &[Trial]) -
                 weights[row]
                     * match answer.position.filter(|_| data.points().has_coordinates()) {
                         Some(xy) => distance(xy, truth.xy),
-                        None => answer.brier_score(truth.area, data.points()),
+                        None => answer
+                            .misses(truth.area, data.points())
+                            .iter()
+                            .map(|it| it.1 * it.1)
+                            .sum(),
                     }
             };
             Ok(answers.iter().enumerate().map(loss).sum())

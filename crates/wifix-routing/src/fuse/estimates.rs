@@ -43,10 +43,9 @@ impl<'a> Estimates<'a> {
         Ok(Self { estimates: estimates.collect(), tolerance: constants.agreed_spreads * mean })
     }
 
-    pub fn position(&self, weights: &[Weight]) -> Xy {
-        let weighted = |(estimate, weight): (&Estimate<'_>, &Weight)| {
-            (estimate.xy, weight.position * estimate.precision)
-        };
+    pub fn position(&self, weights: impl Iterator<Item = f32>) -> Xy {
+        let weighted =
+            |(estimate, weight): (&Estimate<'_>, f32)| (estimate.xy, weight * estimate.precision);
         let spots = Vec::from_iter(self.estimates.iter().zip(weights).map(weighted));
         geometric_median(&spots, self.tolerance)
     }

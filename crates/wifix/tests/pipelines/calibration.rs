@@ -15,6 +15,8 @@ const MODELS: [&str; 3] = [
     "trials = 1\ntransforms = [{ type = 'min-max' }]\nmodel.type = 'bayesian'",
 ];
 
+const QUICK: &str = "type = 'calibrate'\nmodel.type = 'local-ridge'";
+
 fn share(fixes: &[Fix], holds: impl Fn(&Fix) -> bool) -> f64 {
     fixes.iter().filter(|fix| holds(fix)).count() as f64 / fixes.len() as f64
 }
@@ -60,8 +62,7 @@ fn a_building_that_was_not_surveyed_is_not_located() -> Outcome {
             (0..scans.len()).filter(|&scan| scans.labels()[scan].building == Some(building.into())),
         )
     };
-    let locator =
-        train("type = 'calibrate'\nmodel.type = 'local-ridge'", &part(&site.survey(3), "library"))?;
+    let locator = train(QUICK, &part(&site.survey(3), "library"))?;
     let located = |building| -> Outcome<f64> {
         Ok(share(&locator.locate(&part(&site.visits(500), building))?, |fix| {
             fix.status == Status::Located
@@ -69,6 +70,92 @@ fn a_building_that_was_not_surveyed_is_not_located() -> Outcome {
     };
     let (surveyed, other) = (located("library")?, located("workshop")?);
     assert!(surveyed > 0.97 && other < 0.05, "{surveyed} and {other} are located");
+    Ok(())
+}
+
+#[test]
+fn a_floor_that_was_not_surveyed_is_not_located() -> Outcome {
+    let part = |scans: &Survey, inside: bool| {
+        let is_inside = |scan: usize| scans.labels()[scan].floor == Some("1".into());
+        scans.select((0..scans.len()).filter(|&scan| is_inside(scan) == inside))
+    };
+    let (locator, visits) = (train(QUICK, &part(&site().survey(3), false))?, site().visits(800));
+    let (there, others) =
+        (locator.locate(&part(&visits, true))?, locator.locate(&part(&visits, false))?);
+    let [there_share, others_share] =
+        [&there, &others].map(|fixes| share(fixes, |fix| fix.status == Status::Located));
+    assert!(
+        there_share < 0.3 && others_share > 0.97,
+        "{there_share} and {others_share} are located"
+    );
+    assert!(there.iter().all(|fix| fix.status == Status::Located || fix.confidence < Some(0.5)));
+    Ok(())
+}
+
+/// The scans with their `kept` strongest readings, and `offset` dB added to those.
+fn poorer(scans: &Survey, kept: usize, offset: f32) -> Survey {
+    let mut poorer = scans.select([]);
+    for (scan, labels) in scans.labels().iter().enumerate() {
+        let mut readings = scans.readings(scan).to_vec();
+        readings.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let readings = readings.into_iter().take(kept).map(|(number, dbm)| (number, dbm + offset));
+        poorer.push_numbered(readings, labels.clone());
+    }
+    poorer
+}
+
+#[test]
+fn the_confidence_falls_with_the_evidence() -> Outcome {
+    let (locator, visits) = (train(QUICK, &site().survey(4))?, site().visits(600));
+    let mut claims = Vec::new();
+    for (kept, offset) in [(usize::MAX, 0.0), (3, 0.0), (1, 0.0), (usize::MAX, -15.0)] {
+        let result = locator.evaluate(&poorer(&visits, kept, offset))?;
+        let (claimed, right) =
+            result.mean_confidence.zip(result.wholly_right).ok_or("no confidence")?;
+        assert!(claimed < right + 0.07 && claimed > right - 0.2, "{kept}, {offset}:\n{result}");
+        claims.push(claimed);
+    }
+    assert!(claims[0] > claims[1] && claims[1] > claims[2] + 0.1, "{claims:?}");
+    Ok(())
+}
+
+#[test]
+fn a_neighbours_access_points_count_only_against_a_scan_with_little_else() -> Outcome {
+    let (locator, visits) = (train(QUICK, &site().survey(3))?, site().visits(100));
+    let located = |kept: usize| -> Outcome<f64> {
+        let among_others = |mut scan: Scan| {
+            scan.readings.extend((0..30).map(|number| (format!("other {number}"), -60.0)));
+            scan
+        };
+        let scans = poorer(&visits, kept, 0.0).scans().map(among_others).collect();
+        Ok(share(&locator.locate(&scans)?, |fix| fix.status == Status::Located))
+    };
+    let (whole, one) = (located(usize::MAX)?, located(1)?);
+    assert!(whole > 0.9 && one < 0.05, "{whole} and {one} are located");
+    Ok(())
+}
+
+#[test]
+fn scans_to_calibrate_on_set_the_radius_and_are_not_surveyed() -> Outcome {
+    let (survey, pipeline) = (site().survey(3), Pipeline::from_toml(QUICK)?);
+
+    // Errors that no scan betrays: the map of the later day is 6 m off.
+    let mut visits = site().visits(700);
+    for labels in visits.labels_mut() {
+        if let Some(Position::Metres { x, .. }) = &mut labels.position {
+            *x += 6.0;
+        }
+    }
+    let (given, test) = (visits.select(0..100), visits.select(100..700));
+    let plain = pipeline.train(&survey, &Run::default())?;
+    let told = pipeline.train_calibrated_on(&survey, &given, &Run::default())?;
+    let [before, after] =
+        [plain.evaluate(&test)?, told.evaluate(&test)?].map(|it| it.radius_coverage);
+    assert!(
+        before < Some(0.85) && after > Some(0.9) && after < Some(0.995),
+        "{before:?}, {after:?}"
+    );
+    assert_eq!(told.site().size().points, plain.site().size().points);
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use wifix::{Labels, Locator, Pipeline, Position, Run, Scan, Survey};
 
 use crate::Outcome;
 
-const RADIO_MODELS: [&str; 3] = ["radio-map", "local-ridge", "augmented-network"];
+const RADIO_MODELS: [&str; 4] = ["radio-map", "local-ridge", "augmented-network", "histograms"];
 
 /// Four floors of one building.
 pub fn site() -> Simulation {
@@ -116,6 +116,45 @@ fn tuning_turns_the_fusion_towards_its_better_branch() -> Outcome {
             ]"
         );
         mean_error(&train(&pipeline, &survey)?, &visits)
+    };
+    let (tuned, untuned) = (error(true)?, error(false)?);
+    assert!(tuned < 0.95 * untuned, "{tuned} m against {untuned} m");
+    Ok(())
+}
+
+#[test]
+fn places_with_several_patterns_are_named_as_well_as_by_knn() -> Outcome {
+    // Each room is one pattern, and the rooms are dealt out among four places.
+    let dealt = |mut scans: Survey| {
+        for labels in scans.labels_mut() {
+            let name = format!("{:?}{:?}", labels.floor, labels.place);
+            *labels = Labels::place(&(name.bytes().map(u32::from).sum::<u32>() % 4).to_string());
+        }
+        scans
+    };
+    let all = dealt(site().visits(1000));
+    let (survey, visits) = (all.select(0..600), all.select(600..1000));
+    let [fusion, knn] = ["fusion", "knn"].map(|name| -> Outcome<_> {
+        Ok(Pipeline::built_in(name)?
+            .train(&survey, &Run::seeded(1))?
+            .evaluate(&visits)?
+            .place_hit_rate)
+    });
+    let (fusion, knn) = (fusion?.ok_or("no places")?, knn?.ok_or("no places")?);
+    assert!(fusion > knn - 0.02, "{fusion} against {knn}");
+    Ok(())
+}
+
+#[test]
+fn the_trials_choose_how_far_a_device_is_trusted() -> Outcome {
+    let (survey, visits) = (site().survey(3), site().visits(300));
+    let error = |tune: bool| {
+        let model = format!("{{ type = 'radio-map', device_offset = 1.0, tune = {tune} }}");
+        let loud = changed(&visits, |number, dbm| (number, dbm + 10.0));
+        let pipeline = Pipeline::from_toml(&format!("type = 'calibrate'\nmodel = {model}"))?;
+        let locator =
+            pipeline.train_calibrated_on(&survey, &loud.select(0..100), &Run::seeded(1))?;
+        mean_error(&locator, &loud.select(100..300))
     };
     let (tuned, untuned) = (error(true)?, error(false)?);
     assert!(tuned < 0.95 * untuned, "{tuned} m against {untuned} m");

@@ -14,8 +14,8 @@ const EDITS: [(&str, &str, &str); 5] = [
     ("No tuning", "tune = true", "tune = false"),
     (
         "No merging of radios",
-        "tolerance = 3.0, strongest = 40",
-        "tolerance = 0.0, strongest = 9999",
+        "tolerance = 3.0, strongest = [40, 64]",
+        "tolerance = 0.0, strongest = [999, 999]",
     ),
     ("No nodes between points", "fill_gaps = true", "fill_gaps = false"),
     (

@@ -147,7 +147,10 @@ fn fit_radius(cases: &[&Case<'_>], group: Group) -> Linear {
 fn fit_area(cases: &[&Case<'_>]) -> Linear {
     let example = |case: &&Case<'_>| {
         Some(Example {
-            predictors: predictors(case.sureness, listed(case.outcome.quality)),
+            predictors: predictors(
+                Sureness { difficulty: 0.0, ..case.sureness },
+                listed(case.outcome.quality),
+            ),
             target: case.outcome.is_area_right?.into(),
             weight: match case.outcome.kind.condition {
                 Condition::AsSurveyed => 1.0,

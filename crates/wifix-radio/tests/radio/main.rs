@@ -1,9 +1,13 @@
 //! The radio models, on small made-up surveys.
 
-use wifix_core::contract::{check_model, sample};
+mod campaigns;
+mod radios;
+
+use wifix_core::contract::{check_model, check_transform, sample};
 use wifix_core::{Branch, Dataset, Features, Form, Learner, Run};
 use wifix_radio::{
-    AugmentedNetwork, Calibrate, LevelScaler, LocalRidge, Normalisation, Profiles, RadioMap,
+    AugmentedNetwork, Calibrate, Campaigns, Histograms, LevelScaler, LocalRidge, MergeRadios,
+    Normalisation, Profiles, RadioMap,
 };
 
 /// Any failure fails the test.
@@ -13,6 +17,9 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 fn every_model_keeps_the_contract() -> Outcome {
     check_model(&RadioMap::default())?;
     check_model(&LocalRidge {})?;
+    check_model(&Histograms {})?;
+    check_transform(&MergeRadios::default())?;
+    check_model(&Campaigns { branch: Branch::new(LocalRidge {}) })?;
     check_model(&AugmentedNetwork::default())?;
     Ok(check_model(&Calibrate::new(Branch::new(LocalRidge {})))?)
 }
@@ -46,15 +53,27 @@ fn levels_are_powers_of_the_height_above_silence() -> Outcome {
 }
 
 #[test]
-fn calibration_calls_a_scan_unknown_if_it_sounds_like_no_point() -> Outcome {
+fn one_known_access_point_among_many_others_is_unknown() -> Outcome {
     let survey = sample(Form::Readings)?;
     let model = Calibrate::new(Branch::new(RadioMap::default())).fit(&survey, &Run::seeded(1))?;
     let mut scans = survey.features().select([20]);
     scans.push([(0, -89.0)]);
+    let scans = scans.with_unlisted(vec![0, 20]);
     let answers = model.predict(&scans)?;
     assert_eq!(
         Vec::from_iter(answers.iter().flat_map(|answer| Some(answer.certainty?.unknown))),
         [false, true]
     );
+    Ok(())
+}
+
+#[test]
+fn histograms_tell_apart_places_with_the_same_mean() -> Outcome {
+    let readings = [[-50.0, -70.0], [-59.0, -61.0]].map(|place| place.repeat(10)).concat();
+    let survey = Dataset::with_classes(Features::dense(1, readings)?, [[0; 20], [1; 20]].concat())?;
+    let model = Histograms {}.fit(&survey, &Run::default())?;
+    let answers = model.predict(&Features::dense(1, vec![-51.0, -60.0, -68.0])?)?;
+    assert_eq!(Vec::from_iter(answers.iter().flat_map(|it| it.likeliest())), [0, 1, 0]);
+    assert!(Histograms {}.suits(&survey) && !Histograms {}.suits(&survey.select(&[0, 20])));
     Ok(())
 }
