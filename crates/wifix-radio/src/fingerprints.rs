@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use wifix_core::{Dataset, Features, Metric, Result};
 use wifix_math::{NeighbourIndex, Searcher};
 
-use crate::profiles::{faint_reading, group_means};
+use crate::profiles::{faint_reading, fingerprint_groups, group_means};
 use crate::{LevelScaler, Normalisation};
 
 /// In [`Fingerprints::of_survey`], a reading this many dB below the faint ones counts as not heard.
 const BELOW_FAINT: f32 = 4.0;
-/// And the scans of a place are kept as up to this many means, since it may have several patterns.
-const MEANS_A_PLACE: usize = 16;
+/// And a point has one fingerprint, and a place up to this many.
+const FINGERPRINTS: [usize; 2] = [1, 200];
 
 /// Fingerprints, with the scaler that makes a scan comparable with them.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -33,9 +33,9 @@ impl Fingerprints {
         let silence = faint_reading(data.features()) - BELOW_FAINT;
         let scaler =
             LevelScaler { normalisation: Normalisation::DAMPED, ..LevelScaler::squared(silence) };
-        let parts = if data.points().has_coordinates() { 1 } else { MEANS_A_PLACE };
-        let points = data.classes().rows();
-        let groups = points.iter().flat_map(|rows| rows.chunks(rows.len().div_ceil(parts)));
+        let (points, has_coordinates) = (data.classes().rows(), data.points().has_coordinates());
+        let groups =
+            points.iter().flat_map(|rows| fingerprint_groups(rows, has_coordinates, FINGERPRINTS));
         Self::of_groups(scaler, data.features(), groups)
     }
 

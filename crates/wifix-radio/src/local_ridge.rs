@@ -12,6 +12,7 @@ use wifix_core::{
 use wifix_math::simd::{self, LANES};
 use wifix_math::{Neighbour, whiten};
 
+use crate::profiles::fingerprint_groups;
 use crate::vote::{AVERAGED_SPACINGS, vote};
 use crate::{Fingerprints, LevelScaler, Normalisation, Profiles};
 
@@ -25,9 +26,8 @@ const BELOW_FAINT: f32 = 12.0;
 const EXPONENT: f32 = 2.3;
 /// An access point counts by this power of its steadiness.
 const STEADINESS_POWER: f32 = 0.4;
-/// The scans of a point are kept as up to this many means, and those of a place as more.
-const MEANS_A_POINT: usize = 2;
-const MEANS_A_PLACE: usize = 64;
+/// The scans of a point are kept as up to this many means, and those of a place as single scans.
+const FINGERPRINTS: [usize; 2] = [2, 1000];
 
 /// How a scan is answered. A model stores these.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -82,11 +82,11 @@ impl Learner for LocalRidge {
             normalisation: Normalisation::DAMPED,
             ..LevelScaler::squared(profiles.faint - BELOW_FAINT)
         };
-        let parts = if data.points().has_coordinates() { MEANS_A_POINT } else { MEANS_A_PLACE };
+        let has_coordinates = data.points().has_coordinates();
         let groups = profiles
             .all
             .iter()
-            .flat_map(|profile| profile.rows.chunks(profile.rows.len().div_ceil(parts)));
+            .flat_map(|it| fingerprint_groups(&it.rows, has_coordinates, FINGERPRINTS));
         Ok(Box::new(FittedRidge {
             fingerprints: Fingerprints::of_groups(scaler, data.features(), groups.clone())?,
             points: groups.clone().map(|rows| data.targets()[rows[0]]).collect(),

@@ -114,6 +114,21 @@ pub(crate) fn faint_reading(readings: &Features) -> f32 {
     quantile(sample.copied(), 0.02).unwrap_or(0.0)
 }
 
+/// How the scans of a point become fingerprints: as up to `means` groups of successive ones.
+///
+/// A place may have several patterns that a mean would blur, so up to `singles` of its scans stay apart.
+pub(crate) fn fingerprint_groups(
+    rows: &[usize],
+    has_coordinates: bool,
+    [means, singles]: [usize; 2],
+) -> impl Iterator<Item = &[usize]> + Clone {
+    let (size, step) = match has_coordinates {
+        true => (rows.len().div_ceil(means), 1),
+        false => (1, rows.len().div_ceil(singles)),
+    };
+    rows.chunks(size).step_by(step)
+}
+
 /// The mean of each group of rows, where an absent entry counts as 0.
 pub(crate) fn group_means<'a>(
     features: &Features,

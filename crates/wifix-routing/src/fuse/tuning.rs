@@ -1,8 +1,7 @@
 //! The weights under which the trials went best, by a coordinate search.
 //!
-//! The position's weights are tuned for the geometric mean of the error, which scans from off the
-//! survey cannot dominate. The probabilities' are tuned for the Brier score of the area. Both are
-//! pulled towards the weights that were given.
+//! The position's weights are tuned for the mean error, and the probabilities' for the Brier score
+//! of the area. Both are pulled towards the weights that were given.
 
 use rayon::prelude::*;
 use wifix_core::{Answer, CrossFit, Point, Points, Result, Trial, distance};
@@ -17,11 +16,11 @@ const PASSES: usize = 2;
 /// Where scans have the weight 1, a weight moves by a factor of e only if that takes this share off
 /// the loss. The position's is large, since the mix that places a survey's own scans best often does
 /// worse on another day.
-const POSITION_PENALTY: f32 = 0.02;
+const POSITION_PENALTY: f32 = 0.015;
 const PROBABILITY_PENALTY: f32 = 0.001;
-/// This share of the median error is added to each error, and this to each Brier score, so that no
-/// share is taken of next to nothing.
-const ERROR_SLACK: f32 = 0.3;
+/// An error counts as at most this quantile of them all, since the worst scans are off the survey.
+const WORST_SHARE: f64 = 0.95;
+/// Added to the Brier score, so that no share is taken of next to nothing.
 const SCORE_SLACK: f32 = 0.02;
 
 /// A held-out scan that counts.
@@ -69,7 +68,7 @@ pub(super) fn weights(
     Ok(positions.into_iter().zip(probabilities).map(weight).collect())
 }
 
-/// The geometric mean of the error, as a function of the weights.
+/// The summed error, as a function of the weights.
 fn error_of(
     cases: &[Case<'_>],
     estimates: &[Estimates<'_>],
@@ -78,13 +77,8 @@ fn error_of(
     let error = |at: usize, weights: &[f32]| {
         distance(estimates[at].position(weights.iter().copied()), cases[at].truth.xy)
     };
-    let median = quantile((0..cases.len()).map(|at| error(at, given)), 0.5).unwrap_or(0.0);
-    let (slack, total) =
-        (ERROR_SLACK * median + 1e-3, cases.iter().map(|it| it.weight).sum::<f32>());
-    move |weights| {
-        let logs = (0..cases.len()).map(|at| cases[at].weight * (error(at, weights) + slack).ln());
-        (logs.sum::<f32>() / total).exp()
-    }
+    let worst = quantile((0..cases.len()).map(|at| error(at, given)), WORST_SHARE).unwrap_or(0.0);
+    move |weights| (0..cases.len()).map(|at| cases[at].weight * error(at, weights).min(worst)).sum()
 }
 
 /// For each pair of branches, the summed products of how far they miss each area's true chance.

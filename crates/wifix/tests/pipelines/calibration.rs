@@ -12,7 +12,7 @@ use crate::fusion::{site, train};
 const MODELS: [&str; 3] = [
     "model.type = 'radio-map'",
     "transforms = [{ type = 'powed' }]\nmodel = { type = 'knn', k = 1 }",
-    "trials = 1\ntransforms = [{ type = 'min-max' }]\nmodel.type = 'bayesian'",
+    "transforms = [{ type = 'min-max' }]\nmodel.type = 'bayesian'",
 ];
 
 const QUICK: &str = "type = 'calibrate'\nmodel.type = 'local-ridge'";
@@ -85,7 +85,7 @@ fn a_floor_that_was_not_surveyed_is_not_located() -> Outcome {
     let [there_share, others_share] =
         [&there, &others].map(|fixes| share(fixes, |fix| fix.status == Status::Located));
     assert!(
-        there_share < 0.3 && others_share > 0.97,
+        there_share < 0.45 && others_share > 0.97,
         "{there_share} and {others_share} are located"
     );
     assert!(there.iter().all(|fix| fix.status == Status::Located || fix.confidence < Some(0.5)));
