@@ -4,10 +4,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
+use wifix::eval::Drift;
+
 use wifix::ingest::names;
 use wifix::{Error, Pipeline};
 
-use crate::input::Input;
+use crate::input::{Input, print_notes};
 use crate::output::Kind;
 use crate::{output, pipeline, progress};
 
@@ -73,8 +75,11 @@ pub fn run(args: Args) -> Result<()> {
         ));
     }
     if let Some(given) = &given {
-        let used = locator.site().held_out(given)?.len();
-        output::note(format_args!("calibrated on {used} of {} scans", given.len()));
+        print_notes(&args.calibrate_on, &Drift::of_test(locator.site(), given));
+        let result = locator.evaluate(given)?;
+        let error = result.error.map(|error| format!(", whose mean error is {:.2} m", error.mean));
+        let used = result.scans - result.no_signal;
+        output::note(format_args!("calibrated on {used} scans{}", error.unwrap_or_default()));
     }
     let size = locator.site().size();
     output::note(format_args!(

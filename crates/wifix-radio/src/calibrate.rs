@@ -32,7 +32,7 @@ use wifix_core::{
 use crate::Fingerprints;
 use certainty::CertaintyModel;
 use folds::FOLDS;
-use outcome::Outcome;
+use outcome::{Outcome, independence};
 use quality::Quality;
 
 /// When models are tuned, one of the user's own scans counts as this many from the survey.
@@ -99,7 +99,7 @@ impl Learner for Calibrate {
         }
         let (mut trials, kinds) = trials::draw(data, self.trials, &run.part(0))?;
         let weighty = |trial: &Trial| Trial {
-            weights: vec![GIVEN_WEIGHT; trial.test.len()],
+            weights: vec![GIVEN_WEIGHT * independence(&trial.test); trial.test.len()],
             ..trial.clone()
         };
         trials.extend(given.iter().map(weighty));

@@ -15,35 +15,32 @@ const LEAST_SHARE: f32 = 0.6;
 const LEAST_SWING: f32 = 1.5;
 /// An access point is compared with the others in about this many of its scans.
 const SAMPLED_SCANS: usize = 200;
-/// A survey that hears no more than this in a usual scan is small enough as it is.
-const FEW_READINGS: usize = 32;
-/// A model's size and time grow with its points times the radios of each, so it aims for this.
-const BUDGET: usize = 160_000;
 
-/// Averages the access points that are one radio, and keeps each scan's strongest radios.
-///
-/// Dense sites then train and locate in a fraction of the time.
+/// On a large, dense site, averages the access points that are one radio, and keeps each scan's
+/// strongest radios. It then trains and locates in a fraction of the time.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct MergeRadios {
     /// The most dB by which the readings of one radio differ, as a root mean square.
     pub tolerance: f32,
-    /// How many radios a scan keeps: the first on a large site, and up to the second on a smaller.
-    pub strongest: [usize; 2],
+    /// A survey is left as it is unless its points times its readings a scan come to more than this.
+    /// Scans are then cut to fit, since a model's size and time grow with that product.
+    pub budget: usize,
+    /// But a scan may always keep this many radios.
+    pub strongest: usize,
 }
 
 impl Default for MergeRadios {
     fn default() -> Self {
-        Self { tolerance: 3.0, strongest: [40, 64] }
+        Self { tolerance: 3.0, budget: 160_000, strongest: 40 }
     }
 }
 
 #[typetag::serde(name = "merge-radios")]
 impl TransformLearner for MergeRadios {
     fn check(&self, input: Shape) -> Result<Form> {
-        let [least, most] = self.strongest;
-        let are_sound = (0.0..=20.0).contains(&self.tolerance) && (1..=most).contains(&least);
-        let reason = "needs a `tolerance` from 0 to 20 dB, and two rising counts in `strongest`";
+        let are_sound = (0.0..=20.0).contains(&self.tolerance) && self.strongest > 0;
+        let reason = "needs a `tolerance` from 0 to 20 dB, and a `strongest` of at least 1";
         Error::require(are_sound, "merge-radios", reason)?;
         input.require_readings("merge-radios").map(|()| Form::Readings)
     }
@@ -52,13 +49,12 @@ impl TransformLearner for MergeRadios {
         self.check_for(data)?;
         let scans = data.features();
         scans.check_for_fit()?;
-        let radios = if scans.values().len() > FEW_READINGS * scans.len() {
-            radios(scans, self.tolerance)
+        let strongest = self.strongest.max(self.budget / data.classes().points.len());
+        Ok(Box::new(if scans.values().len() / scans.len() > strongest {
+            Radios { radios: radios(scans, self.tolerance), strongest }
         } else {
-            (0..scans.width() as u32).collect()
-        };
-        let ([least, most], points) = (self.strongest, data.classes().points.len());
-        Ok(Box::new(Radios { radios, strongest: (BUDGET / points).clamp(least, most) }))
+            Radios { radios: (0..scans.width() as u32).collect(), strongest: scans.width() }
+        }))
     }
 }
 

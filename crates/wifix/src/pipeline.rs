@@ -112,7 +112,7 @@ impl Pipeline {
         if !self.root.is_tuned_on_trials() {
             return Err(uncalibrated());
         }
-        let held_out = site.held_out(scans).map_err(Error::CalibrationScans)?;
+        let held_out = site.held_out(scans, &data).map_err(Error::CalibrationScans)?;
         let fitted =
             self.root.cross_fit(&data, &[Trial::new((0..data.len()).collect(), held_out)], run)?;
         if fitted.answers.iter().flatten().any(|answer| answer.certainty.is_none()) {

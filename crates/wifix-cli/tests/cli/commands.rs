@@ -186,9 +186,10 @@ fn a_closed_pipe_is_not_an_error() {
 fn scans_to_calibrate_on_change_the_radius_and_must_suit_the_survey() {
     let folder = Folder::trained();
     let later = |labels: &str| {
-        format!("x,y,floor,place,front,back\n{}", format!("{labels},-41,-80\n").repeat(30))
+        let rows = (0..30).map(|x| format!("0.{x},{labels},-41,-80\n"));
+        format!("x,y,floor,place,front,back\n{}", String::from_iter(rows))
     };
-    folder.write("later.csv", later("0,60,1,hall"));
+    folder.write("later.csv", later("60,1,hall"));
     folder.ok("train survey.csv -o told --pipeline knn --calibrate-on later.csv");
     let radius = |model: &str| {
         let json = folder.ok(&format!("evaluate {model} later.csv --json"));
@@ -199,9 +200,10 @@ fn scans_to_calibrate_on_change_the_radius_and_must_suit_the_survey() {
     let train = "train survey.csv -o other --calibrate-on later.csv";
     folder.write("plain.toml", "type = 'radio-map'");
     folder.refused(&format!("{train} --pipeline plain.toml"), &["plain.toml", "`calibrate`"]);
-    folder.write("later.csv", later("0,0,1,attic"));
+    folder.write("later.csv", later("0,1,attic"));
     folder.refused(train, &["later.csv", "scan 1", "`attic`"]);
     folder.write("later.csv", "floor,place,front,back\n1,hall,-41,-80\n");
     folder.refused(train, &["later.csv", "no coordinates"]);
+    folder.refused("train survey.csv -o other --calibrate-on survey.csv", &["are in the survey"]);
     assert!(!folder.path("other").exists());
 }

@@ -18,8 +18,9 @@ const CONNECTED_SHARE: f64 = 0.06;
 const LONGEST_SHORT: f32 = 12.0;
 /// The dB that a device which is far out reads above the survey's.
 const FAR_OFFSETS: [std::ops::Range<f32>; 3] = [-22.0..-8.0, -18.0..-12.0, 8.0..14.0];
-/// Such a device reports nothing under one of these dB above the survey's faint readings.
-const SENSITIVITIES: std::ops::Range<f32> = -35.0..0.0;
+/// It reports nothing under one of these dB above the survey's faint readings: it is deaf, or only
+/// its scale is wrong.
+const SENSITIVITIES: [f32; 4] = [0.0, -6.0, -40.0, -40.0];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Condition {
@@ -74,8 +75,10 @@ impl Condition {
             }
             Self::Offset => {
                 let offsets = FAR_OFFSETS[rng.random_range(0..FAR_OFFSETS.len())].clone();
-                let (offset, least) =
-                    (rng.random_range(offsets), faint + rng.random_range(SENSITIVITIES));
+                let (offset, least) = (
+                    rng.random_range(offsets),
+                    faint + SENSITIVITIES[rng.random_range(0..SENSITIVITIES.len())],
+                );
                 readings.iter_mut().for_each(|reading| reading.1 += offset);
                 readings.truncate(readings.partition_point(|reading| reading.1 >= least).max(1));
             }

@@ -1,6 +1,7 @@
 //! What scans from nowhere surveyed sound like, learnt by leaving parts of the survey out.
 
 use rand::RngExt;
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use wifix_core::{Dataset, Features, Fold, Result, Rng, Run};
 use wifix_math::stats::quantile;
@@ -16,7 +17,7 @@ const SCANS: usize = 2500;
 /// since the rest is too close to what stays.
 const SIDE: f64 = 0.4;
 /// This many more scans are made up, to stand for those from far away.
-const STRAYS: usize = 400;
+const STRAYS: usize = 600;
 const UNKNOWN_FOR_EACH_STRAY: std::ops::Range<u32> = 6..40;
 
 /// The quality of scans from outside a survey, and the condition of each.
@@ -74,8 +75,8 @@ fn strays(data: &Dataset, rng: &mut Rng) -> Features {
     let (mut scans, mut unlisted) = (Features::sparse(survey.width()), Vec::new());
     for row in sample(&Vec::from_iter(0..data.len()), STRAYS, rng) {
         let mut readings = Vec::from_iter(survey.row(row).iter());
-        if rng.random_bool(0.6) {
-            readings.sort_by(|a, b| b.1.total_cmp(&a.1));
+        if rng.random_bool(0.75) {
+            readings.shuffle(rng);
             readings.truncate(rng.random_range(1..=2));
             unlisted.push(readings.len() as u32 * rng.random_range(UNKNOWN_FOR_EACH_STRAY));
         } else {

@@ -16,6 +16,8 @@ pub(super) struct Outcome<'a> {
     pub quality: Quality,
     pub kind: Kind,
     pub error: f32,
+    /// The [`independence`] of its trial.
+    pub independence: f32,
     /// `None` if the trial held out the whole of the scan's area.
     pub is_area_right: Option<bool>,
 }
@@ -30,6 +32,7 @@ impl<'a> Outcome<'a> {
     ) -> Result<Vec<Self>> {
         let trained = data.select(&trial.train);
         let areas: HashSet<u32> = (0..trained.len()).map(|row| trained.point(row).area).collect();
+        let independence = independence(&trial.test);
         let qualities =
             Quality::of_each(trial.test.features(), &Fingerprints::of_survey(&trained)?);
         let outcome = |(row, (answer, quality)): (usize, (&'a Answer, Quality))| {
@@ -37,6 +40,7 @@ impl<'a> Outcome<'a> {
             let is_area_right = areas.contains(&truth.area).then_some(decision.area == truth.area);
             Ok(Self {
                 answer,
+                independence,
                 quality,
                 kind: kinds.get(row).copied().unwrap_or(Kind::REAL),
                 error: distance(decision.xy, truth.xy),
@@ -46,4 +50,15 @@ impl<'a> Outcome<'a> {
         };
         answers.iter().zip(qualities).enumerate().map(outcome).collect()
     }
+}
+
+/// The share of some scans that count as separate evidence. Those from one spot err alike.
+pub(super) fn independence(scans: &Dataset) -> f32 {
+    const SCANS_A_SPOT: usize = 2;
+    if !scans.points().has_coordinates() {
+        return 1.0;
+    }
+    let spot = |row: usize| (scans.point(row).level, scans.point(row).xy.map(f32::to_bits));
+    let spots = HashSet::<_>::from_iter((0..scans.len()).map(spot)).len();
+    ((SCANS_A_SPOT * spots) as f32 / scans.len() as f32).min(1.0)
 }

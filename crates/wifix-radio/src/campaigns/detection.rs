@@ -21,45 +21,49 @@ const CLEAR: f32 = 20.0;
 /// The survey is cut in two at most this many times over.
 const DEPTH: usize = 2;
 
-/// Scans between two such moments, without the access points that were gone afterwards.
-pub(super) struct Campaign {
-    pub data: Dataset,
-    /// The access points that are left in them, ascending.
-    pub columns: Vec<u32>,
+/// The scans between two such moments.
+#[derive(Clone)]
+struct Campaign {
+    data: Dataset,
+    /// The access points that were gone afterwards, ascending.
+    retired: Vec<u32>,
 }
 
-/// The campaigns, earliest first. Scans are in order of time, or else of the survey's file.
-pub(super) fn campaigns(data: &Dataset) -> Result<Vec<Campaign>> {
-    if !data.points().has_coordinates() {
-        return Ok(Vec::new());
-    }
+/// The scans of each campaign. They are taken in order of time, or else of the survey's file.
+///
+/// A campaign comes twice if access points were retired after it: as it was, and as it sounds now.
+pub(super) fn campaigns(data: &Dataset) -> Result<Vec<Dataset>> {
     let mut order = Vec::from_iter(0..data.len());
     if let Some(times) = Option::<Vec<f64>>::from_iter(data.origins().iter().map(|it| it.time)) {
         order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
     }
-    let campaign = |data: Dataset| {
-        let mut columns =
-            Vec::from_iter(data.features().rows().flat_map(|row| row.columns).copied());
-        columns.sort_unstable();
-        columns.dedup();
-        Campaign { data, columns }
-    };
-    let parts = divide(data.select(&order), DEPTH)?;
-    Ok(if parts.len() > 1 { parts.into_iter().map(campaign).collect() } else { Vec::new() })
+    let whole = Campaign { data: data.select(&order), retired: Vec::new() };
+    let mut all = Vec::new();
+    for Campaign { data, retired } in
+        divide(whole, if data.points().has_coordinates() { DEPTH } else { 0 })
+    {
+        let now = (!retired.is_empty()).then(|| without(&data, &retired)).transpose()?;
+        all.push(data);
+        all.extend(now.filter(Dataset::has_two_classes));
+    }
+    Ok(all)
 }
 
-fn divide(data: Dataset, depth: usize) -> Result<Vec<Dataset>> {
-    let profiles = (depth > 0).then(|| Profiles::of(&data));
-    let Some((cut, profiles)) = profiles.and_then(|it| Some((change_point(&data, &it)?, it)))
-    else {
-        return Ok(vec![data]);
-    };
-    let [earlier, later] = [0..cut, cut..data.len()].map(|rows| data.select(&Vec::from_iter(rows)));
-    let earlier = without(&earlier, &retired(&data, &profiles, cut))?;
-    if !(earlier.has_two_classes() && later.has_two_classes()) {
-        return Ok(vec![data]);
+fn divide(whole: Campaign, depth: usize) -> Vec<Campaign> {
+    let profiles = (depth > 0).then(|| Profiles::of(&whole.data));
+    let cut = profiles.as_ref().and_then(|profiles| change_point(&whole.data, profiles));
+    let Some((cut, profiles)) = cut.zip(profiles) else { return vec![whole] };
+    let [mut earlier, later] = [0..cut, cut..whole.data.len()].map(|rows| Campaign {
+        data: whole.data.select(&Vec::from_iter(rows)),
+        retired: whole.retired.clone(),
+    });
+    if !(earlier.data.has_two_classes() && later.data.has_two_classes()) {
+        return vec![whole];
     }
-    Ok([divide(earlier, depth - 1)?, divide(later, depth - 1)?].concat())
+    earlier.retired.extend(retired(&whole.data, &profiles, cut));
+    earlier.retired.sort_unstable();
+    earlier.retired.dedup();
+    [divide(earlier, depth - 1), divide(later, depth - 1)].concat()
 }
 
 /// Each point, with each of its neighbours that was surveyed wholly after it.
@@ -112,22 +116,22 @@ fn change_point(data: &Dataset, profiles: &Profiles) -> Option<usize> {
     cuts.max_by(|a, b| a.1[2].total_cmp(&b.1[2])).map(|(cut, _)| cut)
 }
 
-/// Whether each access point was heard clearly beside the later campaign, and never in it.
-fn retired(data: &Dataset, profiles: &Profiles, cut: usize) -> Vec<bool> {
+/// The access points that were heard clearly beside the later campaign, and never in it.
+fn retired(data: &Dataset, profiles: &Profiles, cut: usize) -> Vec<u32> {
     let mut expected = vec![0.0; data.features().width()];
     for (earlier, _) in pairs(profiles).filter(|it| last_row(it.0) < cut && cut <= it.1.rows[0]) {
         earlier.heard.iter().for_each(|heard| expected[heard.column as usize] += weight(heard));
     }
     let later = data.features().rows().skip(cut).flat_map(|row| row.columns);
     later.for_each(|&column| expected[column as usize] = 0.0);
-    expected.iter().map(|&times| times >= 1.0).collect()
+    (0..).zip(expected).filter(|it| it.1 >= 1.0).map(|it| it.0).collect()
 }
 
 /// The scans without the `dropped` access points, if they hear any other.
-fn without(data: &Dataset, dropped: &[bool]) -> Result<Dataset> {
-    let mut scans = Features::sparse(dropped.len());
+fn without(data: &Dataset, dropped: &[u32]) -> Result<Dataset> {
+    let mut scans = Features::sparse(data.features().width());
     for scan in data.features().rows() {
-        scans.push(scan.iter().filter(|reading| !dropped[reading.0 as usize]));
+        scans.push(scan.iter().filter(|reading| dropped.binary_search(&reading.0).is_err()));
     }
     let rows = Vec::from_iter((0..scans.len()).filter(|&row| !scans.row(row).values.is_empty()));
     Ok(data.with_features(scans)?.select(&rows))

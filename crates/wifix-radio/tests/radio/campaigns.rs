@@ -7,13 +7,18 @@ use crate::Outcome;
 /// Simulated scans along a hall of 60 m with 12 access points. In those that `is_later` picks,
 /// every other access point has been replaced by a new one.
 fn scans(spots: &[Xy], is_later: impl Fn(Xy) -> bool) -> Outcome<Dataset> {
+    scans_with(spots, is_later, 0.0)
+}
+
+/// The same, with the access points that stay `fainter` by some dB, as a neighbour's are.
+fn scans_with(spots: &[Xy], is_later: impl Fn(Xy) -> bool, fainter: f32) -> Outcome<Dataset> {
     let (mut rng, mut scans) = (Run::seeded(1).rng(), Features::sparse(24));
     for &spot in spots {
         scans.push((0..12).map(|number| {
             let gap = distance(spot, [5.0 * number as f32, 6.0 * (number % 3) as f32]);
             let is_new = number % 2 == 0 && is_later(spot);
             let dbm = -35.0 - 30.0 * (gap + 1.0).log10() + rng.random_range(-2.0..2.0);
-            (number + 12 * u32::from(is_new), dbm)
+            (number + 12 * u32::from(is_new), dbm - fainter * (number % 2) as f32)
         }));
     }
     Ok(Dataset::with_positions(scans, spots)?)
@@ -46,6 +51,21 @@ fn the_older_half_of_a_survey_is_not_lost_to_new_access_points() -> Outcome {
         west < 2.5 && east < 2.0 && together[0] > 5.0,
         "{west} and {east}, against {together:?}"
     );
+    Ok(())
+}
+
+#[test]
+fn each_campaign_keeps_its_accuracy_on_scans_of_its_own_time() -> Outcome {
+    let [survey, visits] =
+        [0.0, 1.0].map(|start| scans_with(&grid(start), |spot| spot[0] >= 30.0, 25.0));
+    let (survey, visits) = (survey?, visits?);
+    let answers =
+        by_campaign(LocalRidge {}).fit(&survey, &Run::default())?.predict(visits.features())?;
+    let mut error = 0.0;
+    for (row, answer) in answers.iter().enumerate() {
+        error += distance(answer.decide(survey.points())?.xy, visits.point(row).xy) / 100.0;
+    }
+    assert!(error < 2.0, "{error} m");
     Ok(())
 }
 

@@ -4,6 +4,8 @@ use wifix_radio::MergeRadios;
 
 use crate::Outcome;
 
+const EAGER: MergeRadios = MergeRadios { tolerance: 3.0, budget: 0, strongest: 30 };
+
 /// Twenty radios of three networks each, which differ by up to 1 dB.
 fn survey() -> Outcome<Dataset> {
     let (mut rng, mut readings) = (Run::seeded(1).rng(), Vec::new());
@@ -16,7 +18,7 @@ fn survey() -> Outcome<Dataset> {
 
 #[test]
 fn the_networks_of_one_radio_are_averaged() -> Outcome {
-    let merge = MergeRadios::default().fit(&survey()?, &Run::default())?;
+    let merge = EAGER.fit(&survey()?, &Run::default())?;
     let mut scan = Features::sparse(60);
     scan.push([(0, -50.0), (2, -52.0), (4, -70.0)]);
     let merged = merge.apply(&scan)?;
@@ -32,15 +34,23 @@ fn access_points_that_barely_vary_are_not_one_radio() -> Outcome {
     let mut rng = Run::seeded(1).rng();
     let readings = (0..50 * 40).map(|_| rng.random_range(-81.0..-79.0)).collect();
     let survey = Dataset::with_classes(Features::dense(40, readings)?, (0..50).collect())?;
-    assert_eq!(MergeRadios::default().fit(&survey, &Run::default())?.validate(40)?, 40);
+    assert_eq!(EAGER.fit(&survey, &Run::default())?.validate(40)?, 40);
     Ok(())
 }
 
 #[test]
 fn a_scan_keeps_its_strongest_radios() -> Outcome {
-    let merge = MergeRadios { strongest: [2, 2], ..MergeRadios::default() };
+    let merge = MergeRadios { strongest: 2, ..EAGER };
     let mut scan = Features::sparse(60);
     scan.push([(0, -80.0), (3, -45.0), (6, -85.0), (9, -60.0)]);
     assert_eq!(merge.fit(&survey()?, &Run::default())?.apply(&scan)?.values(), [-45.0, -60.0]);
+    Ok(())
+}
+
+#[test]
+fn a_survey_within_the_budget_is_left_as_it_is() -> Outcome {
+    let survey = survey()?;
+    let merged = MergeRadios::default().fit(&survey, &Run::default())?.apply(survey.features())?;
+    assert_eq!(merged.to_dense(), survey.features().to_dense());
     Ok(())
 }

@@ -10,13 +10,8 @@ use super::{Measured, evaluate, fusion, geometric_mean, percent};
 const BRANCHES: [&str; 4] = ["radio map", "local ridge", "network", "histograms"];
 
 /// A row's name, some text of the pipeline file, and what replaces it.
-const EDITS: [(&str, &str, &str); 5] = [
+const EDITS: [(&str, &str, &str); 4] = [
     ("No tuning", "tune = true", "tune = false"),
-    (
-        "No merging of radios",
-        "tolerance = 3.0, strongest = [40, 64]",
-        "tolerance = 0.0, strongest = [999, 999]",
-    ),
     ("No nodes between points", "fill_gaps = true", "fill_gaps = false"),
     (
         "Access points count alike in the map",

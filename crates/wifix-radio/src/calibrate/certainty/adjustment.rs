@@ -43,7 +43,7 @@ impl CertaintyModel {
         let usual = tail_and_mean(&mut ordinary().filter(|case| !case.outcome.kind.is_revisit));
         let Some((tail, mean)) = tail_and_mean(&mut given.iter()) else { return 0.0 };
         let by_mean = usual.map_or(tail, |(usual_tail, usual_mean)| mean + usual_tail - usual_mean);
-        let count = given.len() as f32;
+        let count: f32 = given.iter().map(|case| case.outcome.independence).sum();
         let widening = by_mean + (tail - by_mean) * count / (count + SCANS_FOR_A_TAIL);
         widening * count / (count + SURVEY_WORTH)
     }
