@@ -38,9 +38,17 @@ struct Limits {
     readings: usize,
     /// A weak scan has a mean height under this.
     mean_height: f32,
+    /// A short scan is unknown if it hears this many other access points for each of the survey's.
+    /// A longer one is not, since a survey may list its owner's access points alone.
+    unlisted: f32,
 }
 
 impl Limits {
+    /// The log-odds that a scan is from elsewhere, by its unlisted access points alone.
+    fn outnumbered(self, scan: &Quality) -> f32 {
+        let ratio = scan.unlisted as f32 / (scan.readings + 1) as f32;
+        if self.group(scan) == Group::Short { 3.0 * (ratio / self.unlisted).ln() } else { f32::MIN }
+    }
     fn group(self, scan: &Quality) -> Group {
         match scan {
             _ if scan.readings <= self.readings => Group::Short,
@@ -68,7 +76,7 @@ impl CertaintyModel {
         let (predictors, lines) = (predictors(sureness, *scan), self.regressions(scan));
         let radius =
             self.unit.map(|unit| unit * lines.radius.at(&predictors).clamp(0.0, 20.0).exp());
-        let elsewhere = lines.elsewhere.at(&predictors);
+        let elsewhere = lines.elsewhere.at(&predictors).max(self.limits.outnumbered(scan));
         let (here, right) = (logistic(-elsewhere), logistic(lines.area.at(&predictors)));
         Certainty {
             confidence: here * right * radius.map_or(1.0, |_| self.coverage),

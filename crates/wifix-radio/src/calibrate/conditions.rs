@@ -48,8 +48,8 @@ impl Condition {
         matches!(self, Self::AsSurveyed | Self::AnotherDay)
     }
 
-    /// The readings of `scan` under this condition, and how many more are of new access points.
-    fn apply(self, scan: Row<'_>, faint: f32, rng: &mut Rng) -> (Vec<(u32, f32)>, usize) {
+    /// The readings of `scan` under this condition.
+    fn apply(self, scan: Row<'_>, faint: f32, rng: &mut Rng) -> Vec<(u32, f32)> {
         let mut readings = Vec::from_iter(scan.iter());
         if self == Self::AnotherDay || (!self.is_ordinary() && rng.random_bool(ALSO_ANOTHER_DAY)) {
             let (mut disturbed, severity) = (Disturbed::default(), rng.random::<f32>());
@@ -87,9 +87,7 @@ impl Condition {
                 readings.truncate((rng.random_range(0.35..0.8) * count as f32).ceil() as usize);
             }
         }
-        let most_new =
-            if self.is_ordinary() { 0 } else { readings.len().min(count - readings.len()) + 1 };
-        (readings, rng.random_range(0..=most_new))
+        readings
     }
 }
 
@@ -111,26 +109,21 @@ pub(super) fn imitate(
 ) -> Result<Imitated> {
     let (mut scans, faint) =
         (Features::sparse(data.features().width()), faint_reading(data.features()));
-    let (mut sources, mut unlisted) = (Vec::new(), Vec::new());
+    let mut sources = Vec::new();
     for (&row, &condition) in rows.iter().zip(Condition::CYCLE.iter().cycle()) {
         let scan = data.features().row(row);
         if scan.values.is_empty() {
             continue;
         }
-        let (mut readings, new) = condition.apply(scan, faint, rng);
-        let count = readings.len();
+        let mut readings = condition.apply(scan, faint, rng);
         readings.retain(|reading| known[reading.0 as usize]);
         if !readings.is_empty() {
-            unlisted.push((new + count - readings.len()) as u32);
             scans.push(readings);
             sources.push((row, condition));
         }
     }
     let rows = Vec::from_iter(sources.iter().map(|source| source.0));
-    Ok(Imitated {
-        scans: data.select(&rows).with_features(scans.with_unlisted(unlisted))?,
-        sources,
-    })
+    Ok(Imitated { scans: data.select(&rows).with_features(scans)?, sources })
 }
 
 /// Whether each access point is heard in any of `rows`.

@@ -1,7 +1,6 @@
 //! What scans from nowhere surveyed sound like, learnt by leaving parts of the survey out.
 
 use rand::RngExt;
-use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use wifix_core::{Dataset, Features, Fold, Result, Rng, Run};
 use wifix_math::stats::quantile;
@@ -17,8 +16,7 @@ const SCANS: usize = 2500;
 /// since the rest is too close to what stays.
 const SIDE: f64 = 0.4;
 /// This many more scans are made up, to stand for those from far away.
-const STRAYS: usize = 600;
-const UNKNOWN_FOR_EACH_STRAY: std::ops::Range<u32> = 6..40;
+const SCRAMBLED: usize = 150;
 
 /// The quality of scans from outside a survey, and the condition of each.
 pub(super) fn qualities(data: &Dataset, run: &Run) -> Result<Vec<(Quality, Condition)>> {
@@ -35,8 +33,9 @@ pub(super) fn qualities(data: &Dataset, run: &Run) -> Result<Vec<(Quality, Condi
         Ok(Vec::from_iter(qualities.into_iter().zip(conditions)))
     };
     let mut all = folds.par_iter().enumerate().map(of_fold).collect::<Result<Vec<_>>>()?.concat();
-    let strays = Quality::of_each(&strays(data, &mut run.rng()), &Fingerprints::of_survey(data)?);
-    all.extend(strays.into_iter().map(|quality| (quality, Condition::Partial)));
+    let scrambled =
+        Quality::of_each(&scrambled(data, &mut run.rng()), &Fingerprints::of_survey(data)?);
+    all.extend(scrambled.into_iter().map(|quality| (quality, Condition::Partial)));
     Ok(all)
 }
 
@@ -68,23 +67,13 @@ fn left_out(data: &Dataset) -> Vec<Fold> {
     folds
 }
 
-/// Scans that hear one or two known access points among unknown ones, as if those had been moved,
-/// and scans whose readings are given to the wrong access points.
-fn strays(data: &Dataset, rng: &mut Rng) -> Features {
+/// Scans whose readings are given to the wrong access points.
+fn scrambled(data: &Dataset, rng: &mut Rng) -> Features {
     let (survey, width) = (data.features(), data.features().width() as u32);
-    let (mut scans, mut unlisted) = (Features::sparse(survey.width()), Vec::new());
-    for row in sample(&Vec::from_iter(0..data.len()), STRAYS, rng) {
-        let mut readings = Vec::from_iter(survey.row(row).iter());
-        if rng.random_bool(0.75) {
-            readings.shuffle(rng);
-            readings.truncate(rng.random_range(1..=2));
-            unlisted.push(readings.len() as u32 * rng.random_range(UNKNOWN_FOR_EACH_STRAY));
-        } else {
-            let shift = rng.random_range(1..width.max(2));
-            readings.iter_mut().for_each(|reading| reading.0 = (reading.0 + shift) % width);
-            unlisted.push(0);
-        }
-        scans.push(readings);
+    let mut scans = Features::sparse(survey.width());
+    for row in sample(&Vec::from_iter(0..data.len()), SCRAMBLED, rng) {
+        let shift = rng.random_range(1..width.max(2));
+        scans.push(survey.row(row).iter().map(|(column, dbm)| ((column + shift) % width, dbm)));
     }
-    scans.with_unlisted(unlisted)
+    scans
 }

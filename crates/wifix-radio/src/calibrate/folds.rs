@@ -1,8 +1,8 @@
 //! Which scans each trial holds out.
 //!
 //! A scan is easy to place while its repeats, or the next steps of its walk, are in the survey. So
-//! walks, and blocks of neighbouring points, are held out whole. New scans are also taken at the surveyed points,
-//! so each point that stays gives up the scans of one device, or else a run of its scans.
+//! walks, and blocks of neighbouring points, are held out whole. New scans are also taken at the
+//! surveyed points, so each point that stays gives up the scans of one device, or else a run of scans.
 
 use std::collections::HashSet;
 

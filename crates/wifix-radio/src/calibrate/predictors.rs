@@ -5,7 +5,7 @@ use wifix_core::{Answer, Decision};
 use super::difficulty;
 use super::quality::Quality;
 
-pub(super) const PREDICTORS: usize = 18;
+pub(super) const PREDICTORS: usize = 17;
 pub(super) type Predictors = [f32; PREDICTORS];
 
 /// What a model's answer says of itself.
@@ -43,7 +43,6 @@ pub(super) fn predictors(answer: Sureness, scan: Quality) -> Predictors {
         scan.novelty,
         (scan.loudness + 10.0).ln(),
         readings.ln_1p(),
-        (scan.unlisted as f32 / (readings + 1.0)).ln_1p(),
         residuals.cosine_distance,
         // In tens of dB, so that all vary about as much.
         0.1 * residuals.weakest,

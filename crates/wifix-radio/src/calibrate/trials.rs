@@ -40,13 +40,8 @@ impl Kind {
         let by_condition = match self.condition {
             Condition::AnotherDay => 1.0,
             // A point's scans share its survey's errors. A place's are from all over it.
-            Condition::AsSurveyed => {
-                if has_coordinates {
-                    0.3
-                } else {
-                    2.0
-                }
-            }
+            Condition::AsSurveyed if has_coordinates => 0.3,
+            Condition::AsSurveyed => 2.0,
             Condition::Offset | Condition::Partial => 0.3,
             Condition::Short => 0.0,
         };

@@ -1,7 +1,7 @@
 //! The device offset and the temperature that suit a survey, by its trials.
 
 use rayon::prelude::*;
-use wifix_core::{Answer, CrossFit, Dataset, Model, Result, Trial, distance};
+use wifix_core::{Answer, CrossFit, Dataset, Model, Point, Points, Result, Trial, distance};
 
 use super::{FittedMap, RadioMap};
 
@@ -30,23 +30,14 @@ pub(super) fn cross_fit(settings: &RadioMap, data: &Dataset, trials: &[Trial]) -
             .flatten()
             .chain([&mut whole])
             .for_each(|map| map.retune(settings, factors));
-        let loss = |(part, (scans, weights)): (&Option<FittedMap>, &(Dataset, Vec<f32>))| {
+        let total = |(part, (scans, weights)): (&Option<FittedMap>, &(Dataset, Vec<f32>))| {
             let answers = part.as_ref().unwrap_or(&whole).predict(scans.features())?;
-            let loss = |(row, answer): (usize, &Answer)| {
-                let truth = scans.point(row);
-                weights[row]
-                    * match answer.position.filter(|_| data.points().has_coordinates()) {
-                        Some(xy) => distance(xy, truth.xy),
-                        None => answer
-                            .misses(truth.area, data.points())
-                            .iter()
-                            .map(|it| it.1 * it.1)
-                            .sum(),
-                    }
+            let loss = |(row, answer): (usize, _)| {
+                weights[row] * loss(answer, scans.point(row), data.points())
             };
             Ok(answers.iter().enumerate().map(loss).sum())
         };
-        Ok(parts.par_iter().zip(&samples).map(loss).collect::<Result<Vec<f32>>>()?.iter().sum())
+        Ok(parts.par_iter().zip(&samples).map(total).collect::<Result<Vec<f32>>>()?.iter().sum())
     };
     let (mut best, mut least) = ([1.0; 2], loss_with([1.0; 2])?);
     for opposites in STEPS {
@@ -66,6 +57,14 @@ pub(super) fn cross_fit(settings: &RadioMap, data: &Dataset, trials: &[Trial]) -
     };
     let answers = parts.par_iter().zip(trials).map(answer).collect::<Result<_>>()?;
     Ok(CrossFit { model: Box::new(whole), answers })
+}
+
+/// The error, or the Brier score where there are no coordinates.
+fn loss(answer: &Answer, truth: Point, points: &Points) -> f32 {
+    match answer.position.filter(|_| points.has_coordinates()) {
+        Some(xy) => distance(xy, truth.xy),
+        None => answer.misses(truth.area, points).iter().map(|miss| miss.1 * miss.1).sum(),
+    }
 }
 
 /// At most `most` of the scans that count, with weights that make up for the rest.

@@ -119,7 +119,7 @@ fn upgrade_certainty(certainty: &mut Fields) {
     const NEGLIGIBLE_LOG_ODDS: f32 = -20.0;
     let spread_out = |line: &mut Fields, places: &[usize]| {
         if let Some(Value::Array(slopes)) = get(line, "slopes") {
-            let mut all = vec![Value::from(0.0_f32); 18];
+            let mut all = vec![Value::from(0.0_f32); 17];
             places.iter().zip(slopes.drain(..)).for_each(|(&place, slope)| all[place] = slope);
             *slopes = all;
         }
@@ -136,7 +136,9 @@ fn upgrade_certainty(certainty: &mut Fields) {
     }
     nest(certainty, "regressions", &["radius", "area", "elsewhere", "unknown_above"]);
     get(certainty, "regressions").into_iter().for_each(|set| *set = vec![set.clone(); 3].into());
-    let limits = [("readings".into(), 0.into()), ("mean_height".into(), 0.0_f32.into())];
+    let limits =
+        [("readings", Value::from(0)), ("mean_height", 0.into()), ("unlisted", f32::MAX.into())];
+    let limits = limits.map(|(key, limit)| (key.into(), limit));
     put(certainty, "limits", Value::Map(limits.into()));
     put(certainty, "coverage", 0.95_f32);
 }

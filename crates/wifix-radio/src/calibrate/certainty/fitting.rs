@@ -35,6 +35,8 @@ const LEAST_ERROR: f32 = 0.3;
 pub(super) const FAMILIAR_SHARE: f64 = 0.98;
 /// And only if the log of its likelihood ratio is above this, for a full scan and for the others.
 const LEAST_EVIDENCE: [f32; 2] = [1.5, 2.2];
+/// Or if it is short, and hears this many other access points for each that the survey has.
+const MOST_UNLISTED: f32 = 4.0;
 /// Multiplies the log-odds around that limit, so that a scan that tells little is not doubted.
 const STEEPNESS: f32 = 2.5;
 
@@ -111,12 +113,11 @@ fn limits(cases: &[Case<'_>]) -> Limits {
     let scans = plain.map(|case| case.outcome.quality);
     let usual = quantile(scans.clone().map(|scan| scan.readings as f32), 0.5).unwrap_or(0.0);
     let weakest = quantile(scans.map(|scan| scan.mean_height), WEAK_SHARE).unwrap_or(0.0);
-    Limits { readings: MOST_SHORT.min(usual as usize / 2), mean_height: weakest - WEAK_MARGIN }
-}
-
-/// A survey may list its owner's access points alone, so others must not count against a scan.
-fn listed(scan: Quality) -> Quality {
-    Quality { unlisted: 0, ..scan }
+    Limits {
+        readings: MOST_SHORT.min(usual as usize / 2),
+        mean_height: weakest - WEAK_MARGIN,
+        unlisted: MOST_UNLISTED,
+    }
 }
 
 /// The scans that set a group's limits. For full scans those are the ordinary ones.
@@ -129,10 +130,7 @@ fn typical<'a>(cases: &[&'a Case<'a>], group: Group) -> impl Iterator<Item = &'a
 /// Fits the expected error, which every scan informs, and scales it up to hold most of them.
 fn fit_radius(cases: &[&Case<'_>], group: Group) -> Linear {
     let example = |case: &&Case<'_>| Example {
-        predictors: predictors(
-            Sureness { log_odds: 0.0, ..case.sureness },
-            listed(case.outcome.quality),
-        ),
+        predictors: predictors(Sureness { log_odds: 0.0, ..case.sureness }, case.outcome.quality),
         target: case.size,
         weight: if case.outcome.kind.is_revisit { 0.5 } else { 1.0 },
     };
@@ -149,7 +147,7 @@ fn fit_area(cases: &[&Case<'_>]) -> Linear {
         Some(Example {
             predictors: predictors(
                 Sureness { difficulty: 0.0, ..case.sureness },
-                listed(case.outcome.quality),
+                case.outcome.quality,
             ),
             target: case.outcome.is_area_right?.into(),
             weight: match case.outcome.kind.condition {
@@ -165,10 +163,7 @@ fn fit_area(cases: &[&Case<'_>]) -> Linear {
 /// With both classes weighted alike, the log-odds are the log of a likelihood ratio.
 fn fit_elsewhere(cases: &[&Case<'_>], elsewhere: &[(Quality, Condition)], group: Group) -> Linear {
     let example = |scan: Quality, condition: Condition, target: f32, weight: f32| Example {
-        predictors: predictors(
-            Sureness::default(),
-            if group == Group::Short { scan } else { listed(scan) },
-        ),
+        predictors: predictors(Sureness::default(), scan),
         target,
         weight: if group != Group::Full || condition.is_ordinary() { weight } else { 0.5 * weight },
     };
