@@ -145,11 +145,23 @@ impl Features {
         columns.extend(&self.unavailable);
         columns.sort_unstable();
         columns.dedup();
+        let kept = self.filter_columns(|column| columns.binary_search(&column).is_err());
+        Self { unavailable: columns, ..kept }
+    }
+
+    /// A sparse batch of the same width, with only the entries whose columns are to be kept.
+    pub fn filter_columns(&self, keep: impl Fn(u32) -> bool) -> Self {
         let mut kept = Self::sparse(self.width);
-        for row in self.rows() {
-            kept.push(row.iter().filter(|(column, _)| columns.binary_search(column).is_err()));
-        }
-        Self { unavailable: columns, unlisted: self.unlisted, ..kept }
+        self.rows().for_each(|row| kept.push(row.iter().filter(|entry| keep(entry.0))));
+        Self { unavailable: self.unavailable.clone(), unlisted: self.unlisted.clone(), ..kept }
+    }
+
+    /// Whether each column has an entry in any of `rows`.
+    pub fn used_columns(&self, rows: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut used = vec![false; self.width];
+        let columns = rows.into_iter().flat_map(|row| self.row(row).columns);
+        columns.for_each(|&column| used[column as usize] = true);
+        used
     }
 
     /// How many more values a row had, for which there is no column.

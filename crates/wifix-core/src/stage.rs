@@ -138,6 +138,7 @@ impl Trial {
     pub fn new(train: Vec<usize>, test: Dataset) -> Self {
         Self { train, weights: vec![1.0; test.len()], test, transformed: None }
     }
+
     /// Whether it leaves rows of the dataset out. If not, the model of every row answers it.
     pub fn holds_out(&self, data: &Dataset) -> bool {
         self.train.len() < data.len()
@@ -212,6 +213,7 @@ impl CrossFit {
         let answers = trials.iter().map(|trial| model.predict(trial.test.features()));
         Ok(Self { answers: answers.collect::<Result<_>>()?, model })
     }
+
     /// Calls `fit` on all the data and on each trial's training rows, in parallel.
     pub fn run(
         data: &Dataset,

@@ -161,6 +161,17 @@ impl Survey {
         selected
     }
 
+    /// The same scans, after `change` has been given the readings of each.
+    pub fn map_readings(&self, mut change: impl FnMut(&mut Vec<(u32, f32)>)) -> Self {
+        let mut changed = self.select([]);
+        for (scan, labels) in self.labels.iter().enumerate() {
+            let mut readings = self.readings(scan).to_vec();
+            change(&mut readings);
+            changed.push_numbered(readings, labels.clone());
+        }
+        Self { sources: self.sources.clone(), ..changed }
+    }
+
     /// Keeps the readings for which `keep(access point number, dBm)` holds. No scan is removed.
     pub fn retain_readings(&mut self, mut keep: impl FnMut(u32, f32) -> bool) {
         let (mut start, mut kept) = (0, 0);

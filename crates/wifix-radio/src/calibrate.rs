@@ -103,9 +103,10 @@ impl Learner for Calibrate {
             ..trial.clone()
         };
         trials.extend(given.iter().map(weighty));
+        let fingerprints = Fingerprints::of_survey(data)?;
         let (fitted, elsewhere) = rayon::join(
             || self.branch.cross_fit(data, &trials, &run.part(1)),
-            || elsewhere::qualities(data, &run.part(2)),
+            || elsewhere::qualities(data, &fingerprints, &run.part(2)),
         );
         let CrossFit { model, answers } = fitted?;
         let of_trial = |(number, (trial, answers))| {
@@ -118,8 +119,7 @@ impl Learner for Calibrate {
         let certainty = CertaintyModel::learn(own, &elsewhere?, of_given, data.points());
 
         let points = Points::clone(data.points());
-        let model =
-            Calibrated { model, fingerprints: Fingerprints::of_survey(data)?, certainty, points };
+        let model = Calibrated { model, fingerprints, certainty, points };
         CrossFit::of(Box::new(model), given)
     }
 }

@@ -13,7 +13,7 @@ use wifix_core::{
     Trial,
 };
 
-use gate::{Gate, route};
+use gate::{Batch, Gate, route};
 
 /// Trains its branch on each campaign of the survey, and sends a scan to the one it sounds most like.
 ///
@@ -61,17 +61,15 @@ impl Campaigns {
     /// Each campaign's model is given the scans of `trials` that would be sent to it.
     fn fit_each(&self, campaigns: &[Dataset], trials: &[Trial], run: &Run) -> Result<Routed> {
         let gates: Vec<Gate> = campaigns.iter().map(Gate::of).collect::<Result<_>>()?;
-        let fit = |(number, data): (usize, &Dataset)| {
-            let mut own = Vec::new();
-            for Trial { test, .. } in trials {
-                for batch in
-                    route(&gates, test.features()).into_iter().filter(|it| it.campaign == number)
-                {
-                    let test = test.select(&batch.rows).with_features(batch.scans)?;
-                    own.push(Trial::new((0..data.len()).collect(), test));
-                }
+        let mut given = vec![Vec::new(); campaigns.len()];
+        for Trial { test, .. } in trials {
+            for Batch { campaign, rows, scans } in route(&gates, test.features()) {
+                let train = Vec::from_iter(0..campaigns[campaign].len());
+                given[campaign].push(Trial::new(train, test.select(&rows).with_features(scans)?));
             }
-            Ok(self.branch.cross_fit(data, &own, &run.part(number))?.model)
+        }
+        let fit = |(number, data): (usize, &Dataset)| {
+            Ok(self.branch.cross_fit(data, &given[number], &run.part(number))?.model)
         };
         let models = campaigns.par_iter().enumerate().map(fit).collect::<Result<_>>()?;
         Ok(Routed { gates, models })

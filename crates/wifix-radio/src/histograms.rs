@@ -8,15 +8,12 @@ use serde::{Deserialize, Serialize};
 use wifix_core::store::packed;
 use wifix_core::{Answer, Dataset, Error, Features, Learner, Model, Result, Row, Run, Shape, Size};
 use wifix_math::simd;
-use wifix_math::stats::totals;
 
 /// The kernel's width in dB for a point with one scan.
 const WIDTH: f32 = 10.0;
-/// The chance of hearing an access point that the survey always heard.
-const HEARD_AGAIN: f32 = 0.7;
 /// With fewer scans than this, a point has no distribution to speak of.
 const LEAST_SCANS_A_POINT: usize = 3;
-/// Its size and time grow with the readings, so it suits no survey with more than this.
+/// Its size grows with the readings, so it suits no survey with more than this.
 const MOST_READINGS: usize = 1_000_000;
 
 /// How a scan is answered. A model stores these.
@@ -24,11 +21,13 @@ const MOST_READINGS: usize = 1_000_000;
 struct Constants {
     /// However wrong a reading is, it keeps this likelihood.
     floor: f32,
+    /// The chance of hearing an access point that the survey always heard.
+    heard_again: f32,
     /// Readings err together, so the sum is divided by this times the root of their number.
     temperature: f32,
 }
 
-const CONSTANTS: Constants = Constants { floor: 0.0002, temperature: 0.45 };
+const CONSTANTS: Constants = Constants { floor: 0.0002, heard_again: 0.7, temperature: 0.45 };
 
 /// Keeps each access point's distribution at each point, whatever its shape.
 ///
@@ -41,8 +40,7 @@ pub struct Histograms {}
 #[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Bin {
-    /// The index of the point in `points`.
-    class: u32,
+    column: u32,
     dbm: i16,
     /// Of the point's scans, in units of `SHARE_STEP`.
     share: u16,
@@ -56,114 +54,109 @@ impl Learner for Histograms {
         input.require_readings("histograms")
     }
 
+    /// With coordinates, most scans are from between the points, where it knows nothing.
     fn suits(&self, data: &Dataset) -> bool {
-        let is_small = data.features().values().len() <= MOST_READINGS;
-        is_small && data.len() >= LEAST_SCANS_A_POINT * data.classes().points.len()
+        !data.points().has_coordinates() && has_distributions(data)
     }
 
     fn fit(&self, data: &Dataset, _: &Run) -> Result<Box<dyn Model>> {
         data.check_for_fit()?;
-        let classes = data.classes();
-        let scans = Vec::from_iter(classes.rows().iter().map(|rows| rows.len() as f32));
-        let (mut bins, mut starts, mut rates) =
-            (Vec::new(), vec![0], Features::sparse(scans.len()));
-        for column in data.features().transposed().rows() {
-            let key = |(row, dbm): (u32, f32)| (classes.of_row[row as usize], dbm.round() as i16);
-            let mut keys = Vec::from_iter(column.iter().map(key));
-            keys.sort_unstable();
-            let first = bins.len();
-            bins.extend(keys.chunk_by(|a, b| a == b).map(|same| {
-                let (class, dbm) = same[0];
-                let share = same.len() as f32 / scans[class as usize];
-                Bin { class, dbm, share: (share / SHARE_STEP).round() as u16 }
-            }));
-            starts.push(bins.len() as u32);
-            rates.push(totals(
-                bins[first..]
-                    .iter()
-                    .map(|bin: &Bin| (bin.class, SHARE_STEP * f32::from(bin.share))),
-            ));
-        }
-
-        let silences = rates.map(|_, rate| (1.0 - HEARD_AGAIN * rate.min(1.0)).ln());
-        let mut total_silences = vec![0.0; scans.len()];
-        silences
-            .rows()
-            .flat_map(Row::iter)
-            .for_each(|(class, it)| total_silences[class as usize] += it);
-
-        Ok(Box::new(FittedHistograms {
-            points: classes.points,
-            sharpnesses: scans.iter().map(|scans| scans.powf(0.2) / WIDTH).collect(),
-            starts,
-            bins,
-            silences,
-            total_silences,
-            constants: CONSTANTS,
-        }))
+        Ok(Box::new(FittedHistograms::of(data)))
     }
 }
 
+/// Whether the points have enough scans for histograms, and not too many.
+pub(crate) fn has_distributions(data: &Dataset) -> bool {
+    let is_small = data.features().values().len() <= MOST_READINGS;
+    is_small && data.len() >= LEAST_SCANS_A_POINT * data.classes().points.len()
+}
+
 #[derive(Debug, Serialize, Deserialize)]
-struct FittedHistograms {
+pub(crate) struct FittedHistograms {
+    width: usize,
+    /// Ascending.
     #[serde(with = "packed")]
     points: Vec<u32>,
     /// One over the kernel's width at each of them.
     #[serde(with = "packed")]
     sharpnesses: Vec<f32>,
-    /// Where each access point's bins start. They are in order of point.
+    /// At each, the log-likelihood of hearing nothing.
+    #[serde(with = "packed")]
+    silences: Vec<f32>,
+    /// Where each one's bins start. They are in order of access point.
     #[serde(with = "packed")]
     starts: Vec<u32>,
     #[serde(with = "packed")]
     bins: Vec<Bin>,
-    /// For each access point, the log-likelihood of not hearing it at each point that did.
-    silences: Features,
-    /// At each point, that of hearing nothing.
-    #[serde(with = "packed")]
-    total_silences: Vec<f32>,
     constants: Constants,
 }
 
 impl FittedHistograms {
-    /// Adds how much likelier a reading makes each point than one where it is a stray.
-    fn add_reading(&self, column: usize, dbm: f32, scores: &mut [f32]) {
-        let bins = &self.bins[self.starts[column] as usize..self.starts[column + 1] as usize];
-        for bins in bins.chunk_by(|a, b| a.class == b.class) {
-            let (class, sharpness) =
-                (bins[0].class as usize, self.sharpnesses[bins[0].class as usize]);
-            let kernel = |bin: &Bin| {
-                f32::from(bin.share)
-                    / (1.0 + (sharpness * (dbm - f32::from(bin.dbm))).powi(2)).powi(3)
-            };
-            let density = SHARE_STEP * sharpness * bins.iter().map(kernel).sum::<f32>();
-            scores[class] += simd::ln(1.0 + density / self.constants.floor);
+    pub fn of(data: &Dataset) -> Self {
+        let classes = data.classes();
+        let (mut bins, mut starts) = (Vec::new(), vec![0]);
+        let (mut sharpnesses, mut silences) = (Vec::new(), Vec::new());
+        for rows in classes.rows() {
+            let readings = rows.iter().flat_map(|&row| data.features().row(row).iter());
+            let mut keys =
+                Vec::from_iter(readings.map(|(column, dbm)| (column, dbm.round() as i16)));
+            keys.sort_unstable();
+            let (first, scans) = (bins.len(), rows.len() as f32);
+            bins.extend(keys.chunk_by(|a, b| a == b).map(|same| {
+                let share = (same.len() as f32 / scans / SHARE_STEP).round() as u16;
+                Bin { column: same[0].0, dbm: same[0].1, share }
+            }));
+            let by_column = bins[first..].chunk_by(|a, b| a.column == b.column);
+            silences.push(by_column.map(|bins| CONSTANTS.silence(bins).ln()).sum());
+            sharpnesses.push(scans.powf(0.2) / WIDTH);
+            starts.push(bins.len() as u32);
         }
+        let (width, points) = (data.features().width(), classes.points);
+        Self { width, points, sharpnesses, silences, starts, bins, constants: CONSTANTS }
     }
 
-    fn discount_silence(&self, column: u32, scores: &mut [f32]) {
-        let silences = self.silences.row(column as usize).iter();
-        silences.for_each(|(class, silence)| scores[class as usize] -= silence);
+    /// The log-probability that a scan is from a point, but for a constant. `None` if the point
+    /// had no scans.
+    pub fn score(&self, point: u32, scan: Row<'_>, unavailable: &[u32]) -> Option<f32> {
+        let class = self.points.binary_search(&point).ok()?;
+        let bins = &self.bins[self.starts[class] as usize..self.starts[class + 1] as usize];
+        let of_column = |column: u32| {
+            let rest = &bins[bins.partition_point(|bin| bin.column < column)..];
+            &rest[..rest.iter().take_while(|bin| bin.column == column).count()]
+        };
+        let (constants, sharpness) = (self.constants, self.sharpnesses[class]);
+        // How much likelier a reading is here than as a stray, against the silence that it replaces.
+        let gain = |(column, dbm): (u32, f32)| {
+            let kernel = |bin: &Bin| {
+                let miss = sharpness * (dbm - f32::from(bin.dbm));
+                f32::from(bin.share) / (1.0 + miss * miss).powi(3)
+            };
+            let bins = of_column(column);
+            let density = SHARE_STEP * sharpness * bins.iter().map(kernel).sum::<f32>();
+            simd::ln((1.0 + density / constants.floor) / constants.silence(bins))
+        };
+        let excused = |&column: &u32| simd::ln(constants.silence(of_column(column)));
+        let sum = self.silences[class] + scan.iter().map(gain).sum::<f32>()
+            - unavailable.iter().map(excused).sum::<f32>();
+        Some(sum / (constants.temperature * (scan.values.len() as f32 + 1.0).sqrt()))
+    }
+}
+
+impl Constants {
+    /// The likelihood of not hearing the access point that has these bins.
+    fn silence(self, bins: &[Bin]) -> f32 {
+        let rate = SHARE_STEP * bins.iter().map(|bin| f32::from(bin.share)).sum::<f32>();
+        1.0 - self.heard_again * rate.min(1.0)
     }
 }
 
 #[typetag::serde(name = "histograms")]
 impl Model for FittedHistograms {
     fn predict(&self, features: &Features) -> Result<Vec<Answer>> {
-        features.check(self.silences.len())?;
-        let mut silent = self.total_silences.clone();
-        features
-            .unavailable()
-            .iter()
-            .for_each(|&column| self.discount_silence(column, &mut silent));
-        let mut scores = silent.clone();
+        features.check(self.width)?;
         let answer = |scan: Row<'_>| {
-            scores.copy_from_slice(&silent);
-            for (column, dbm) in scan.iter() {
-                self.discount_silence(column, &mut scores);
-                self.add_reading(column as usize, dbm, &mut scores);
-            }
-            let temperature = self.constants.temperature * (scan.values.len() as f32 + 1.0).sqrt();
-            scores.iter_mut().for_each(|score| *score /= temperature);
+            let score = |&point| self.score(point, scan, features.unavailable());
+            let mut scores = Vec::from_iter(self.points.iter().filter_map(score));
             simd::softmax(&mut scores);
             Answer::from_dense(&self.points, &scores)
         };
@@ -172,13 +165,12 @@ impl Model for FittedHistograms {
 
     fn validate(&self, size: Size) -> Result<()> {
         let count = self.points.len();
-        self.silences.check(count)?;
-        let laid_out = [self.sharpnesses.len(), self.total_silences.len()] == [count; 2]
-            && self.starts.len() == self.silences.len() + 1
+        let laid_out = [self.sharpnesses.len(), self.silences.len()] == [count; 2]
+            && self.points.is_sorted()
+            && self.starts.len() == count + 1
             && self.starts.is_sorted()
-            && self.starts.last() == Some(&(self.bins.len() as u32))
-            && self.bins.iter().all(|bin| (bin.class as usize) < count);
+            && self.starts.last() == Some(&(self.bins.len() as u32));
         Error::intact(laid_out, "histograms")?;
-        size.admit(self.silences.len(), &self.points)
+        size.admit(self.width, &self.points)
     }
 }

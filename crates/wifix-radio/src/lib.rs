@@ -27,6 +27,7 @@ mod network;
 mod profiles;
 mod radio_map;
 mod radios;
+mod snap;
 mod vote;
 
 pub use calibrate::Calibrate;
@@ -40,3 +41,4 @@ pub use network::AugmentedNetwork;
 pub use profiles::{Heard, Profile, Profiles};
 pub use radio_map::RadioMap;
 pub use radios::MergeRadios;
+pub use snap::Snap;

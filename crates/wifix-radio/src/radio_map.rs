@@ -7,8 +7,8 @@
 //! For a reading at level `r`, a node has the likelihood `peak / (1 + (miss / width)²)³ + outlier`,
 //! where `miss = r - mean - offset - stretch · (r - r̄)`. That is Student's t with a floor. The
 //! `mean` and `width` come from [`kriging`], and `peak` grows with the chance `p` of hearing the
-//! access point there. One that is not heard has the likelihood `1 - p`. The device's `offset` and
-//! `stretch` are fitted at each node. A node's probability is
+//! access point there. One that is not heard has the likelihood `1 - p`, unless the scan was cut
+//! short. The device's `offset` and `stretch` are fitted at each node. A node's probability is
 //! `prior · exp(Σ weight · ln likelihood / T)`, with the temperature `T` growing as the root of the
 //! number of readings. The model follows Horus (Youssef and Agrawala, 2005).
 
@@ -177,6 +177,7 @@ impl FittedMap {
         self.device_offset = offset * settings.device_offset;
         self.constants.temperature = temperature * CONSTANTS.temperature;
     }
+
     /// The cells of one access point, each with the number of its tile.
     #[inline(always)]
     fn column(&self, column: u32) -> impl Iterator<Item = (usize, &Cell)> {

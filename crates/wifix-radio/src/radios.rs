@@ -132,7 +132,12 @@ impl Radios {
 impl Transform for Radios {
     fn apply(&self, features: &Features) -> Result<Features> {
         features.check(self.radios.len())?;
-        let mut merged = Features::sparse(self.count());
+        let count = self.count();
+        // Radios are numbered in the order of their access points, so none has changed its column.
+        if count == self.radios.len() && count <= self.strongest {
+            return Ok(features.clone());
+        }
+        let mut merged = Features::sparse(count);
         let (mut readings, mut means) = (Vec::new(), Vec::new());
         let radio = |(column, dbm): (u32, f32)| (self.radios[column as usize], dbm);
         for scan in features.rows() {

@@ -38,8 +38,8 @@ struct Limits {
     readings: usize,
     /// A weak scan has a mean height under this.
     mean_height: f32,
-    /// A short scan is unknown if it hears this many other access points for each of the survey's.
-    /// A longer one is not, since a survey may list its owner's access points alone.
+    /// A short or weak scan is unknown if it hears this many other access points for each of the
+    /// survey's. A full one is not, since a survey may list its owner's access points alone.
     unlisted: f32,
 }
 
@@ -47,8 +47,9 @@ impl Limits {
     /// The log-odds that a scan is from elsewhere, by its unlisted access points alone.
     fn outnumbered(self, scan: &Quality) -> f32 {
         let ratio = scan.unlisted as f32 / (scan.readings + 1) as f32;
-        if self.group(scan) == Group::Short { 3.0 * (ratio / self.unlisted).ln() } else { f32::MIN }
+        if self.group(scan) == Group::Full { f32::MIN } else { 3.0 * (ratio / self.unlisted).ln() }
     }
+
     fn group(self, scan: &Quality) -> Group {
         match scan {
             _ if scan.readings <= self.readings => Group::Short,

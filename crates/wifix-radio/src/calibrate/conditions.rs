@@ -98,18 +98,18 @@ pub(super) struct Imitated {
     pub sources: Vec<(usize, Condition)>,
 }
 
-/// Imitates each of `rows` for a model that knows the access points in `known`.
+/// Imitates each of `rows` for a model that was trained on the rows in `train`.
 ///
-/// A scan that is left with none of them is dropped, since it would have no signal.
+/// A scan that is left with none of their access points is dropped, since it would have no signal.
 pub(super) fn imitate(
     data: &Dataset,
     rows: &[usize],
-    known: &[bool],
+    train: &[usize],
     rng: &mut Rng,
 ) -> Result<Imitated> {
     let (mut scans, faint) =
         (Features::sparse(data.features().width()), faint_reading(data.features()));
-    let mut sources = Vec::new();
+    let (mut sources, known) = (Vec::new(), data.features().used_columns(train.iter().copied()));
     for (&row, &condition) in rows.iter().zip(Condition::CYCLE.iter().cycle()) {
         let scan = data.features().row(row);
         if scan.values.is_empty() {
@@ -124,14 +124,6 @@ pub(super) fn imitate(
     }
     let rows = Vec::from_iter(sources.iter().map(|source| source.0));
     Ok(Imitated { scans: data.select(&rows).with_features(scans)?, sources })
-}
-
-/// Whether each access point is heard in any of `rows`.
-pub(super) fn heard_in(data: &Dataset, rows: &[usize]) -> Vec<bool> {
-    let mut heard = vec![false; data.features().width()];
-    let columns = rows.iter().flat_map(|&row| data.features().row(row).columns);
-    columns.for_each(|&column| heard[column as usize] = true);
-    heard
 }
 
 /// `count` of the rows at random, with repeats only if there are too few.

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use wifix_core::{Dataset, Features, Fold, Result, Rng, Run};
 use wifix_math::stats::quantile;
 
-use super::conditions::{Condition, heard_in, imitate, sample};
+use super::conditions::{Condition, imitate, sample};
 use super::quality::Quality;
 use crate::Fingerprints;
 
@@ -18,13 +18,17 @@ const SIDE: f64 = 0.4;
 /// This many more scans are made up, to stand for those from far away.
 const SCRAMBLED: usize = 150;
 
-/// The quality of scans from outside a survey, and the condition of each.
-pub(super) fn qualities(data: &Dataset, run: &Run) -> Result<Vec<(Quality, Condition)>> {
+/// The quality of scans from outside a survey, and the condition of each. `whole` has its fingerprints.
+pub(super) fn qualities(
+    data: &Dataset,
+    whole: &Fingerprints,
+    run: &Run,
+) -> Result<Vec<(Quality, Condition)>> {
     let folds = left_out(data);
     let of_fold = |(number, Fold { train, test }): (usize, &Fold)| {
         let mut rng = run.part(number).rng();
         let rows = sample(test, SCANS / folds.len(), &mut rng);
-        let imitated = imitate(data, &rows, &heard_in(data, train), &mut rng)?;
+        let imitated = imitate(data, &rows, train, &mut rng)?;
         let qualities = Quality::of_each(
             imitated.scans.features(),
             &Fingerprints::of_survey(&data.select(train))?,
@@ -33,8 +37,7 @@ pub(super) fn qualities(data: &Dataset, run: &Run) -> Result<Vec<(Quality, Condi
         Ok(Vec::from_iter(qualities.into_iter().zip(conditions)))
     };
     let mut all = folds.par_iter().enumerate().map(of_fold).collect::<Result<Vec<_>>>()?.concat();
-    let scrambled =
-        Quality::of_each(&scrambled(data, &mut run.rng()), &Fingerprints::of_survey(data)?);
+    let scrambled = Quality::of_each(&scrambled(data, &mut run.rng()), whole);
     all.extend(scrambled.into_iter().map(|quality| (quality, Condition::Partial)));
     Ok(all)
 }

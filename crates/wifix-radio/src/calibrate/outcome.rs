@@ -16,7 +16,7 @@ pub(super) struct Outcome<'a> {
     pub quality: Quality,
     pub kind: Kind,
     pub error: f32,
-    /// The [`independence`] of its trial.
+    /// The [`independence`] of the user's own scans, if it is one of them.
     pub independence: f32,
     /// `None` if the trial held out the whole of the scan's area.
     pub is_area_right: Option<bool>,
@@ -32,7 +32,7 @@ impl<'a> Outcome<'a> {
     ) -> Result<Vec<Self>> {
         let trained = data.select(&trial.train);
         let areas: HashSet<u32> = (0..trained.len()).map(|row| trained.point(row).area).collect();
-        let independence = independence(&trial.test);
+        let independence = if kinds.is_empty() { independence(&trial.test) } else { 0.0 };
         let qualities =
             Quality::of_each(trial.test.features(), &Fingerprints::of_survey(&trained)?);
         let outcome = |(row, (answer, quality)): (usize, (&'a Answer, Quality))| {

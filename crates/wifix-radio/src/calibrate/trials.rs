@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rand::seq::IndexedRandom;
 use wifix_core::{Dataset, Features, Result, Rng, Run, Trial};
 
-use super::conditions::{ANOTHER_DAY, Condition, Imitated, heard_in, imitate, sample};
+use super::conditions::{ANOTHER_DAY, Condition, Imitated, imitate, sample};
 use super::folds::{Fold, folds};
 use crate::Fingerprints;
 use crate::disturbance::{Disturbance, Disturbed};
@@ -37,15 +37,20 @@ impl Kind {
 
     /// How much the scan counts when models are tuned.
     fn weight(self, has_coordinates: bool) -> f32 {
-        let by_condition = match self.condition {
-            Condition::AnotherDay => 1.0,
-            // A point's scans share its survey's errors. A place's are from all over it.
-            Condition::AsSurveyed if has_coordinates => 0.3,
-            Condition::AsSurveyed => 2.0,
-            Condition::Offset | Condition::Partial => 0.3,
-            Condition::Short => 0.0,
-        };
-        if self.is_revisit { 0.5 * by_condition } else { by_condition }
+        match (self.condition, has_coordinates) {
+            // A point's scans share its survey's errors, so only a new spot on another day is a fair test.
+            (Condition::AnotherDay, true) => {
+                if self.is_revisit {
+                    0.05
+                } else {
+                    1.0
+                }
+            }
+            (_, true) | (Condition::Short, false) => 0.0,
+            // A place's scans are from all over it.
+            (Condition::AsSurveyed, false) => 1.0,
+            (_, false) => 0.5,
+        }
     }
 }
 
@@ -57,7 +62,7 @@ pub(super) fn draw(data: &Dataset, most: usize, run: &Run) -> Result<(Vec<Trial>
         let (rows, mixed) =
             (Vec::from_iter(0..data.len()), mixed_with_look_alikes(data, &mut rng)?);
         let drawn = Vec::from_iter(0..mixed.len());
-        let imitated = imitate(&mixed, &drawn, &heard_in(data, &rows), &mut rng)?;
+        let imitated = imitate(&mixed, &drawn, &drawn, &mut rng)?;
         return Ok([trial(rows, imitated, |_| false)].into_iter().unzip());
     }
     let point_count =
@@ -74,7 +79,7 @@ pub(super) fn draw(data: &Dataset, most: usize, run: &Run) -> Result<(Vec<Trial>
         for (part, share) in [(&new, 1.0 - revisit_share), (&revisits, revisit_share)] {
             rows.extend(sample(part, (share * total as f32) as usize, &mut rng));
         }
-        let imitated = imitate(data, &rows, &heard_in(data, &train), &mut rng)?;
+        let imitated = imitate(data, &rows, &train, &mut rng)?;
         revisits.sort_unstable();
         Ok(trial(train, imitated, |row| revisits.binary_search(&row).is_ok()))
     };

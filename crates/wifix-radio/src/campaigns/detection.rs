@@ -4,7 +4,7 @@
 //! of such a moment, the later one hears many that nothing before it did. Walking on to new ground
 //! does not look like that, since the last point was already in range of what the next one hears.
 
-use wifix_core::{Dataset, Features, Result};
+use wifix_core::{Dataset, Result};
 
 use crate::profiles::{Heard, Profile, Profiles};
 
@@ -31,17 +31,19 @@ struct Campaign {
 
 /// The scans of each campaign. They are taken in order of time, or else of the survey's file.
 ///
+/// There are none without coordinates, which tell what points are neighbours.
 /// A campaign comes twice if access points were retired after it: as it was, and as it sounds now.
 pub(super) fn campaigns(data: &Dataset) -> Result<Vec<Dataset>> {
+    if !data.points().has_coordinates() {
+        return Ok(Vec::new());
+    }
     let mut order = Vec::from_iter(0..data.len());
     if let Some(times) = Option::<Vec<f64>>::from_iter(data.origins().iter().map(|it| it.time)) {
         order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
     }
     let whole = Campaign { data: data.select(&order), retired: Vec::new() };
     let mut all = Vec::new();
-    for Campaign { data, retired } in
-        divide(whole, if data.points().has_coordinates() { DEPTH } else { 0 })
-    {
+    for Campaign { data, retired } in divide(whole, DEPTH) {
         let now = (!retired.is_empty()).then(|| without(&data, &retired)).transpose()?;
         all.push(data);
         all.extend(now.filter(Dataset::has_two_classes));
@@ -129,10 +131,7 @@ fn retired(data: &Dataset, profiles: &Profiles, cut: usize) -> Vec<u32> {
 
 /// The scans without the `dropped` access points, if they hear any other.
 fn without(data: &Dataset, dropped: &[u32]) -> Result<Dataset> {
-    let mut scans = Features::sparse(data.features().width());
-    for scan in data.features().rows() {
-        scans.push(scan.iter().filter(|reading| dropped.binary_search(&reading.0).is_err()));
-    }
+    let scans = data.features().filter_columns(|column| dropped.binary_search(&column).is_err());
     let rows = Vec::from_iter((0..scans.len()).filter(|&row| !scans.row(row).values.is_empty()));
     Ok(data.with_features(scans)?.select(&rows))
 }

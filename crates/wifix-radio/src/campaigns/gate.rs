@@ -1,7 +1,6 @@
 //! Which campaign a scan is sent to.
 
 use serde::{Deserialize, Serialize};
-use wifix_core::store::packed;
 use wifix_core::{Dataset, Features, Result, Row};
 use wifix_math::stats::quantile;
 
@@ -21,9 +20,8 @@ pub(super) struct Gate {
     fingerprints: Fingerprints,
     /// Most of its own scans are within this distance of another point's fingerprint.
     usual: f32,
-    /// The access points that it heard, ascending.
-    #[serde(with = "packed")]
-    heard: Vec<u32>,
+    /// Whether it heard each access point.
+    heard: Vec<bool>,
 }
 
 /// Some of the scans, as one campaign's model should see them.
@@ -35,9 +33,7 @@ pub(super) struct Batch {
 
 impl Gate {
     pub fn of(data: &Dataset) -> Result<Self> {
-        let mut heard = Vec::from_iter(data.features().rows().flat_map(|row| row.columns).copied());
-        heard.sort_unstable();
-        heard.dedup();
+        let heard = data.features().used_columns(0..data.len());
         let fingerprints = Fingerprints::of_survey(data)?;
         let sample = data.features().select((0..data.len()).step_by(data.len().div_ceil(SAMPLE)));
         let (levels, mut searcher) =
@@ -54,12 +50,7 @@ impl Gate {
 
     /// The scans without the access points that the campaign never heard.
     fn known(&self, scans: &Features) -> Features {
-        let mut known = Features::sparse(scans.width());
-        for scan in scans.rows() {
-            known.push(scan.iter().filter(|it| self.heard.binary_search(&it.0).is_ok()));
-        }
-        let unlisted = (0..scans.len()).map(|row| scans.unlisted(row)).collect();
-        known.with_unlisted(unlisted).with_unavailable(scans.unavailable().to_vec())
+        scans.filter_columns(|column| self.heard.get(column as usize) == Some(&true))
     }
 
     /// How badly the campaign explains each of the `whole` scans, by the part that is `known`.

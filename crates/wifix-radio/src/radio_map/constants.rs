@@ -24,6 +24,12 @@ pub(super) struct Constants {
     pub temperature: f32,
     /// Holds back nodes that hear many access points, to which a keen device would else be drawn.
     pub crowding: f32,
+    /// A scan whose weakest level is above this may have been cut to its strongest readings.
+    pub uncut_level: f32,
+    /// From this weakest level on it has been, so its silences do not count.
+    pub cut_level: f32,
+    /// But they count by at least its share of this many readings.
+    pub whole_readings: f32,
     // The device.
     /// Offsets follow Student's t with this many degrees of freedom: a few devices are far out.
     pub offset_freedom: f32,
@@ -75,6 +81,9 @@ pub(super) const CONSTANTS: Constants = Constants {
     loud_level: 50.0,
     temperature: 0.36,
     crowding: 0.15,
+    uncut_level: 12.0,
+    cut_level: 25.0,
+    whole_readings: 12.0,
     offset_freedom: 4.0,
     stretch_by_offset: 0.01,
     fit_precision: 2.6896,

@@ -23,6 +23,8 @@ pub(super) struct Evidence {
     pub readings: Vec<Reading>,
     /// The factor from a log-likelihood to a log-probability.
     pub inverse_temperature: f32,
+    /// How much its silences count. A scan that was cut short says little by what it lacks.
+    completeness: f32,
     mean_level: f32,
     votes: f32,
 }
@@ -43,19 +45,27 @@ impl Evidence {
             add_scaled(&mut sums, 1.0, &[weight, weight * level, vote]);
         }
         let [weights, levels, votes] = sums;
+        let weakest = self.readings.iter().map(|it| it.level).fold(f32::MAX, f32::min);
+        let (cut, uncut) = (constants.cut_level, constants.uncut_level);
+        self.completeness = ((cut - weakest) / (cut - uncut))
+            .max(self.readings.len() as f32 / constants.whole_readings)
+            .min(1.0);
         self.inverse_temperature = 1.0 / (constants.temperature * (weights + 1.0).sqrt());
         (self.mean_level, self.votes) = (levels / weights, votes);
     }
 
-    /// Up to `count` of the strongest readings, and their share of the weight of all.
+    /// Up to `count` of the strongest readings, and how much silence counts beside them.
     pub fn strongest(&mut self, count: usize) -> (&[Reading], f32) {
         if self.readings.len() <= count {
-            return (&self.readings, 1.0);
+            return (&self.readings, self.completeness);
         }
         self.readings.select_nth_unstable_by(count, |a, b| b.level.total_cmp(&a.level));
         let weight = |readings: &[Reading]| readings.iter().map(|it| it.weight).sum::<f32>();
         let strongest = &self.readings[..count];
-        (strongest, weight(strongest) / (weight(&self.readings) + f32::MIN_POSITIVE))
+        (
+            strongest,
+            self.completeness * weight(strongest) / (weight(&self.readings) + f32::MIN_POSITIVE),
+        )
     }
 
     /// The log-likelihood of the scan at each node of a tile.
@@ -86,7 +96,8 @@ impl Evidence {
                 let offset = prior_precision[0] * offsets[lane].powi(2) / constants.offset_freedom;
                 let device_penalty = constants.offset_freedom * simd::ln(1.0 + offset)
                     + prior_precision[1] * stretches[lane].powi(2);
-                heard[lane] + hearing * unheard[lane] - crowd - 0.5 * device_penalty
+                heard[lane] + self.completeness * (hearing * unheard[lane] - crowd)
+                    - 0.5 * device_penalty
             },
         )
     }

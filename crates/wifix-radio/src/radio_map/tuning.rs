@@ -9,7 +9,7 @@ use super::{FittedMap, RadioMap};
 const STEPS: [[[f32; 2]; 2]; 2] = [[[0.55, 1.0], [1.6, 1.0]], [[1.0, 0.7], [1.0, 1.4]]];
 /// A step is taken only if it takes this share off the loss. Smaller gains did not carry over
 /// to new scans.
-const LEAST_GAIN: f32 = 0.03;
+const LEAST_GAIN: f32 = 0.08;
 /// About this many scans are compared, from all the trials.
 const SCANS: usize = 1500;
 

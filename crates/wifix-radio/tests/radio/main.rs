@@ -2,12 +2,13 @@
 
 mod campaigns;
 mod radios;
+mod snap;
 
 use wifix_core::contract::{check_model, check_transform, sample};
 use wifix_core::{Branch, Dataset, Features, Form, Learner, Run};
 use wifix_radio::{
     AugmentedNetwork, Calibrate, Campaigns, Histograms, LevelScaler, LocalRidge, MergeRadios,
-    Normalisation, Profiles, RadioMap,
+    Normalisation, Profiles, RadioMap, Snap,
 };
 
 /// Any failure fails the test.
@@ -20,6 +21,7 @@ fn every_model_keeps_the_contract() -> Outcome {
     check_model(&Histograms {})?;
     check_transform(&MergeRadios::default())?;
     check_model(&Campaigns { branch: Branch::new(LocalRidge {}) })?;
+    check_model(&Snap { branch: Branch::new(LocalRidge {}) })?;
     check_model(&AugmentedNetwork::default())?;
     Ok(check_model(&Calibrate::new(Branch::new(LocalRidge {})))?)
 }

@@ -9,7 +9,11 @@ use wifix_core::{Result, store};
 /// The fields of a struct.
 type Fields = Vec<(Value, Value)>;
 
-const RADIO_MAP: [(&str, f32); 23] = [
+const RADIO_MAP: [(&str, f32); 26] = [
+    ("uncut_level", 12.0),
+    ("cut_level", 25.0),
+    // Every scan counted as whole.
+    ("whole_readings", 1.0),
     ("shortfall", 0.8),
     ("outlier", 0.0015),
     ("strength_weight", 0.014),

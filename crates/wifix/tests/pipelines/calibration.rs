@@ -94,14 +94,11 @@ fn a_floor_that_was_not_surveyed_is_not_located() -> Outcome {
 
 /// The scans with their `kept` strongest readings, and `offset` dB added to those.
 fn poorer(scans: &Survey, kept: usize, offset: f32) -> Survey {
-    let mut poorer = scans.select([]);
-    for (scan, labels) in scans.labels().iter().enumerate() {
-        let mut readings = scans.readings(scan).to_vec();
+    scans.map_readings(|readings| {
         readings.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let readings = readings.into_iter().take(kept).map(|(number, dbm)| (number, dbm + offset));
-        poorer.push_numbered(readings, labels.clone());
-    }
-    poorer
+        readings.truncate(kept);
+        readings.iter_mut().for_each(|reading| reading.1 += offset);
+    })
 }
 
 #[test]

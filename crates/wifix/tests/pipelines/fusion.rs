@@ -27,12 +27,7 @@ fn mean_error(locator: &Locator, scans: &Survey) -> Outcome<f64> {
 
 /// The scans, with each reading replaced by `change(access point, dBm)`.
 fn changed(scans: &Survey, change: impl Fn(u32, f32) -> (u32, f32)) -> Survey {
-    let mut changed = scans.select([]);
-    for (scan, labels) in scans.labels().iter().enumerate() {
-        let readings = scans.readings(scan).iter().map(|&(number, dbm)| change(number, dbm));
-        changed.push_numbered(readings, labels.clone());
-    }
-    changed
+    scans.map_readings(|readings| readings.iter_mut().for_each(|it| *it = change(it.0, it.1)))
 }
 
 #[test]
@@ -84,6 +79,20 @@ fn an_access_point_that_is_down_is_no_evidence() -> Outcome {
             (told.error.ok_or("no positions")?.mean, mean_error(&locator, &visits)?);
         assert!(told < untold, "{model}: {told} m when told, {untold} m when not");
     }
+    Ok(())
+}
+
+#[test]
+fn the_radio_map_does_not_take_a_short_scan_for_one_from_a_quiet_corner() -> Outcome {
+    let survey = site().survey(3);
+    let short = site().visits(300).map_readings(|readings| {
+        readings.sort_by(|a, b| b.1.total_cmp(&a.1));
+        readings.truncate(1);
+    });
+    let [map, ridge] =
+        ["radio-map", "local-ridge"].map(|model| mean_error(&alone(model, &survey)?, &short));
+    let (map, ridge) = (map?, ridge?);
+    assert!(map < 1.1 * ridge, "{map} m against {ridge} m");
     Ok(())
 }
 

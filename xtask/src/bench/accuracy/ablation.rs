@@ -6,8 +6,8 @@ use wifix::eval::Table;
 
 use super::{Measured, evaluate, fusion, geometric_mean, percent};
 
-/// The branches of the default pipeline, in order.
-const BRANCHES: [&str; 4] = ["radio map", "local ridge", "network", "histograms"];
+/// The branches of the default pipeline that answer where there are coordinates, in order.
+const BRANCHES: [&str; 3] = ["radio map", "local ridge", "network"];
 
 /// A row's name, some text of the pipeline file, and what replaces it.
 const EDITS: [(&str, &str, &str); 4] = [
@@ -54,8 +54,9 @@ pub(super) fn table(sites: &[Measured]) -> Result<Table> {
 fn with_branches(text: &str, keep: impl Fn(usize) -> bool) -> Result<String> {
     let mut pipeline: toml::Table = text.parse()?;
     for key in ["branches", "weights"] {
-        let list =
-            pipeline["model"]["model"][key].as_array_mut().context("the pipeline fuses nothing")?;
+        let list = pipeline["model"]["model"]["model"][key]
+            .as_array_mut()
+            .context("the pipeline fuses nothing")?;
         *list = list.drain(..).enumerate().filter(|item| keep(item.0)).map(|item| item.1).collect();
     }
     Ok(pipeline.to_string())

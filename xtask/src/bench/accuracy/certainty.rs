@@ -74,14 +74,11 @@ pub(super) fn confidence(sites: &[(&str, &Scans)]) -> Result<Table> {
 }
 
 fn poorer(scans: &Survey, kept: usize, offset: f32) -> Survey {
-    let mut poorer = scans.select([]);
-    for (scan, labels) in scans.labels().iter().enumerate() {
-        let mut readings = scans.readings(scan).to_vec();
+    scans.map_readings(|readings| {
         readings.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let readings = readings.into_iter().take(kept).map(|(number, dbm)| (number, dbm + offset));
-        poorer.push_numbered(readings, labels.clone());
-    }
-    poorer
+        readings.truncate(kept);
+        readings.iter_mut().for_each(|reading| reading.1 += offset);
+    })
 }
 
 /// The share of a building's, floor's or place's test scans that are not `located` when it is left

@@ -36,10 +36,6 @@ fn faulty(scans: &Survey, are_moved: bool, seed: u64) -> Survey {
     for (&from, &to) in drawn.iter().zip(drawn.iter().cycle().skip(1)) {
         heard_as[from as usize] = are_moved.then_some(to);
     }
-    let mut faulty = scans.select([]);
-    for (scan, labels) in scans.labels().iter().enumerate() {
-        let heard = |&(number, dbm): &(u32, f32)| Some((heard_as[number as usize]?, dbm));
-        faulty.push_numbered(scans.readings(scan).iter().filter_map(heard), labels.clone());
-    }
-    faulty
+    let heard = |&(number, dbm): &(u32, f32)| Some((heard_as[number as usize]?, dbm));
+    scans.map_readings(|readings| *readings = readings.iter().filter_map(heard).collect())
 }

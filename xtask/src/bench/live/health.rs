@@ -88,14 +88,9 @@ pub fn measure(pipeline: &Pipeline, seed: u64) -> Result<Table> {
 
 /// The scans without the faulty access points, or with each in the place of the one before it.
 fn with_faults(scans: &Survey, faulty: &[u32], is_moved: bool) -> Survey {
-    let mut changed = scans.select([]);
-    for (scan, labels) in scans.labels().iter().enumerate() {
-        let reading = |&(number, dbm): &(u32, f32)| match faulty.iter().position(|&it| it == number)
-        {
-            Some(rank) => is_moved.then_some((faulty[(rank + 1) % faulty.len()], dbm)),
-            None => Some((number, dbm)),
-        };
-        changed.push_numbered(scans.readings(scan).iter().filter_map(reading), labels.clone());
-    }
-    changed
+    let reading = |&(number, dbm): &(u32, f32)| match faulty.iter().position(|&it| it == number) {
+        Some(rank) => is_moved.then_some((faulty[(rank + 1) % faulty.len()], dbm)),
+        None => Some((number, dbm)),
+    };
+    scans.map_readings(|readings| *readings = readings.iter().filter_map(reading).collect())
 }

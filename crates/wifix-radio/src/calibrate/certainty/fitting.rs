@@ -35,10 +35,10 @@ const LEAST_ERROR: f32 = 0.3;
 pub(super) const FAMILIAR_SHARE: f64 = 0.98;
 /// And only if the log of its likelihood ratio is above this, for a full scan and for the others.
 const LEAST_EVIDENCE: [f32; 2] = [1.5, 2.2];
-/// Or if it is short, and hears this many other access points for each that the survey has.
-const MOST_UNLISTED: f32 = 1.5;
 /// Multiplies the log-odds around that limit, so that a scan that tells little is not doubted.
 const STEEPNESS: f32 = 2.5;
+/// A short or weak scan is also unknown if it hears this many other access points for each of the survey's.
+const MOST_UNLISTED: f32 = 1.5;
 
 /// An outcome, with what the regressions take from it.
 pub(super) struct Case<'a> {
