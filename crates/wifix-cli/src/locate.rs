@@ -7,10 +7,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use wifix::eval::Drift;
 use wifix::ingest::{self, spreadsheet_text};
-use wifix::live::{TrackLimits, Tracker};
+use wifix::live::TrackLimits;
 use wifix::{Fix, FixRecord, Locator, Survey};
 
 use crate::input::{Input, print_notes};
+use crate::tracking::{Gaps, Tracking};
 
 const HEADER: &str = "scan,status,x,y,lat,lon,floor,building,place,confidence,radius\n";
 
@@ -24,9 +25,8 @@ pub struct Args {
     /// Give the likeliest location of `unknown` scans too
     #[arg(long)]
     best_guess: bool,
-    /// Steady the fixes of each device; needs `device` and `time`, in order of time
-    #[arg(long)]
-    track: bool,
+    #[command(flatten)]
+    tracking: Tracking,
     /// How to print the fixes
     #[arg(long, value_enum, default_value_t = Format::Csv, ignore_case = true)]
     format: Format,
@@ -74,24 +74,26 @@ pub fn run(args: Args) -> Result<()> {
     let locator = Locator::load(&args.model)?;
     let down = args.down.columns(&locator)?;
     let mut printer = Printer::new(args.format, args.best_guess);
-    let mut tracker = Tracker::new(locator.site(), TrackLimits::default());
-    let mut untracked = 0;
-    let mut drift = Drift::new(locator.site());
+    let (mut tracker, mut gaps) = (locator.tracker(TrackLimits::default()), Gaps::default());
+    let (mut drift, mut recording) = (Drift::new(locator.site()), Survey::default());
     let notes = ingest::stream(&args.scans, &args.input.options(Some(&locator)), |scans| {
         drift.count_readings(&scans);
-        if !args.track {
-            return printer.print(&scans, &locator.locate_without(&scans, &down)?);
+        if args.tracking.smooth {
+            recording.absorb(scans);
+            Ok(())
+        } else if args.tracking.track {
+            gaps.count(&scans);
+            let answers = locator.answers_without(&scans, &down)?;
+            printer.print(&scans, &tracker.fixes(scans.labels(), &answers)?)
+        } else {
+            printer.print(&scans, &locator.locate_without(&scans, &down)?)
         }
-        let labels = scans.labels();
-        untracked += labels.iter().filter(|of| of.device.is_none() || of.time.is_none()).count();
-        printer.print(&scans, &tracker.fixes(labels, &locator.answers_without(&scans, &down)?)?)
     })?;
-    print_notes(&args.scans, &[notes.lines(), drift.warnings()].concat());
-    if untracked > 0 {
-        crate::output::note(format_args!(
-            "--track: {untracked} scans lack a `device` or a `time`, and were located alone"
-        ));
+    if args.tracking.smooth {
+        printer.print(&recording, &args.tracking.fixes(&locator, &recording, &down)?)?;
     }
+    print_notes(&args.scans, &[notes.lines(), drift.warnings()].concat());
+    gaps.print_notes(&args.tracking);
     Ok(())
 }
 

@@ -13,6 +13,7 @@ mod progress;
 mod record;
 mod report;
 mod serve;
+mod tracking;
 mod train;
 
 use std::io::Write;

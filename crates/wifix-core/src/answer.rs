@@ -23,6 +23,27 @@ pub struct Certainty {
     pub unknown: bool,
 }
 
+impl Certainty {
+    /// The share of rows that a radius should hold.
+    pub const COVERAGE: f32 = 0.95;
+
+    /// The chance that the row is from a surveyed area. It is under one half if the row is unknown.
+    pub fn surveyed(self) -> f32 {
+        let right = self.confidence / self.radius.map_or(1.0, |_| Self::COVERAGE);
+        match (right + self.other_areas).clamp(0.0, 1.0) {
+            // A model may call a row unknown without lowering its confidence.
+            chance if self.unknown != (chance < 0.5) => {
+                if self.unknown {
+                    0.1
+                } else {
+                    0.9
+                }
+            }
+            chance => chance,
+        }
+    }
+}
+
 /// A model's answer: a probability for each surveyed point, a position of its own, or both.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Answer {

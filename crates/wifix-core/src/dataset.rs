@@ -12,6 +12,8 @@ pub struct Origin {
     pub device: u32,
     /// Seconds since 1970.
     pub time: Option<f64>,
+    /// Metres east and north since that device's last scan.
+    pub moved: Option<Xy>,
 }
 
 /// What a stage is fitted on: rows of features, and the surveyed point of each.

@@ -38,6 +38,7 @@ mod split;
 mod stage;
 pub mod store;
 mod survey;
+mod track;
 mod zones;
 
 pub use affine::Affine;
@@ -58,6 +59,7 @@ pub use stage::{
     Trial,
 };
 pub use survey::{Source, Survey};
+pub use track::{Step, Track, TrackLearner, TrackModel};
 pub use wifix_math::plane::distance;
 pub use wifix_math::{Metric, Row};
 pub use zones::Zones;

@@ -127,6 +127,8 @@ pub struct Labels {
     pub device: Option<Label>,
     /// When it was taken, in seconds since 1970.
     pub time: Option<f64>,
+    /// Metres east and north since that device's last scan, by its step counter or odometry.
+    pub moved: Option<[f32; 2]>,
 }
 
 impl Labels {

@@ -80,8 +80,11 @@ impl Site {
             })
         };
         let targets = labels().map(point_number).collect();
-        let origins = labels()
-            .map(|labels| Origin { device: rank(&devices, &&labels.device), time: labels.time });
+        let origins = labels().map(|labels| Origin {
+            device: rank(&devices, &&labels.device),
+            time: labels.time,
+            moved: labels.moved,
+        });
 
         let points = Arc::new(Points::new(points, frame.is_some()));
         let site = Self {
@@ -162,14 +165,22 @@ impl Site {
         self.areas.get(area as usize).cloned().map(named).unwrap_or_default()
     }
 
-    /// Puts a model's answer in the survey's own terms, with a position inside the area it names.
-    pub fn fix(&self, answer: &Answer) -> Result<Fix> {
+    /// Where a model's answer puts a scan, with a position inside the area that it names.
+    pub fn spot(&self, answer: &Answer) -> Result<Point> {
         let decision = answer.decide(&self.points)?;
-        let xy = self.confine(answer, &decision);
-        let location = self.location(Point { xy, level: decision.level, area: decision.area });
-        let certainty = answer.certainty;
+        Ok(Point {
+            xy: self.confine(answer, &decision),
+            level: decision.level,
+            area: decision.area,
+        })
+    }
+
+    /// Puts a model's answer in the survey's own terms.
+    pub fn fix(&self, answer: &Answer) -> Result<Fix> {
+        let spot = self.spot(answer)?;
+        let (location, certainty) = (self.location(spot), answer.certainty);
         let alternatives = match location.place {
-            Some(_) => self.alternatives(answer, decision.area),
+            Some(_) => self.alternatives(answer, spot.area),
             None => Vec::new(),
         };
         Ok(Fix {

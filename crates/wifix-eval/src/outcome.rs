@@ -14,6 +14,8 @@ pub struct Outcome {
     pub truth: Location,
     /// The device that took it.
     pub device: Option<Label>,
+    /// When it was taken.
+    pub time: Option<f64>,
     /// The fix's best guess.
     pub guess: Option<Location>,
     /// The fix's status.
@@ -51,6 +53,7 @@ impl Outcome {
         let mut given = parts.into_iter().filter(|part| part.0 || part.1.is_some());
         given.try_fold(true, |all, (_, hit)| Some(all & hit?))
     }
+
     pub(crate) fn is_on_wrong_floor(&self) -> bool {
         [self.building_hit, self.floor_hit].contains(&Some(false))
     }
@@ -111,6 +114,7 @@ fn outcome(scan: Source, truth: &Labels, fix: &Fix, given: Kinds) -> Result<Outc
     Ok(Outcome {
         truth: location(truth),
         device: truth.device.clone(),
+        time: truth.time,
         guess: fix.best_guess.clone(),
         status: fix.status,
         has_position: given.position && truth.position.is_some(),

@@ -14,6 +14,7 @@ pub use plan::FloorPlan;
 use crate::evaluation::Figure;
 use crate::format::shortened;
 use crate::{Comparison, ComparisonRow, Evaluation, Inspection, Page, Result};
+use map::Subject;
 
 /// Longer tables are cut short.
 const MOST_ROWS: usize = 200;
@@ -39,9 +40,7 @@ impl Report {
         }
         if let Some(site) = &inspection.site {
             let check = inspection.self_check.as_ref();
-            let meaning = "Each point is coloured by its distance from the other point that it \
-                sounds most like. That shows weak areas; it is not the accuracy of a model.";
-            page = map::section(page, site, check, &self.plans, meaning)?;
+            page = map::section(page, site, check, &self.plans, Subject::Points)?;
             if let Some(check) = check {
                 page = next::section(page, check, site);
                 if !site.points().has_coordinates() {
@@ -61,10 +60,19 @@ impl Report {
 
     /// The errors of a model of `site`: how large, where, and on which devices.
     pub fn evaluation(&self, evaluation: &Evaluation, site: &Site) -> Result<String> {
+        self.errors(evaluation, site, Subject::Scans)
+    }
+
+    /// The same for tracked or smoothed fixes. The maps have each device's path too.
+    pub fn tracks(&self, evaluation: &Evaluation, site: &Site) -> Result<String> {
+        self.errors(evaluation, site, Subject::Paths)
+    }
+
+    fn errors(&self, evaluation: &Evaluation, site: &Site, subject: Subject) -> Result<String> {
         let page = self.head().markup(headline(evaluation));
         let page = evaluation.notes().iter().fold(page, Page::text);
         let page = charts::errors(page, &[("", evaluation)]);
-        let page = self.details(page, evaluation, site)?;
+        let page = self.details(page, evaluation, site, subject)?;
         Ok(page.heading("All figures").table(&evaluation.table()).finish())
     }
 
@@ -83,7 +91,14 @@ impl Report {
             return Ok(page.finish());
         };
         let page = page.heading(format!("The most accurate: {}", best.pipeline));
-        Ok(self.details(page.markup(headline(&best.evaluation)), &best.evaluation, site)?.finish())
+        Ok(self
+            .details(
+                page.markup(headline(&best.evaluation)),
+                &best.evaluation,
+                site,
+                Subject::Scans,
+            )?
+            .finish())
     }
 
     fn head(&self) -> Page {
@@ -97,9 +112,14 @@ impl Report {
         if self.notes.is_empty() { page } else { page.markup(notes) }
     }
 
-    fn details(&self, page: Page, evaluation: &Evaluation, site: &Site) -> Result<Page> {
-        let meaning = "Each scan is drawn where it was taken, with a line to where it was placed.";
-        let page = map::section(page, site, Some(evaluation), &self.plans, meaning)?;
+    fn details(
+        &self,
+        page: Page,
+        evaluation: &Evaluation,
+        site: &Site,
+        subject: Subject,
+    ) -> Result<Page> {
+        let page = map::section(page, site, Some(evaluation), &self.plans, subject)?;
         let page = next::section(page, evaluation, site);
         Ok(breakdown::confusions(breakdown::groups(page, evaluation), evaluation))
     }

@@ -12,6 +12,7 @@ mod netsh;
 mod nmcli;
 pub(crate) mod pairs;
 pub(crate) mod parquet;
+mod pedometer;
 pub(crate) mod raw;
 mod scanner;
 mod sensor_log;

@@ -83,6 +83,8 @@ pub enum Omission {
     Unlabelled,
     /// A time in no known form. Its scan is kept.
     Time,
+    /// A `moved` that is a single value. Its scan is kept.
+    Motion,
     /// A reading of a cell tower.
     CellTower,
     /// A phone's position that is too vague, or too far in time from its scan.
@@ -105,6 +107,9 @@ impl Omission {
             Self::Repeated => "weaker repeats of an access point within a scan",
             Self::Unlabelled => "scans with no position or place",
             Self::Time => "unreadable or ambiguous times (write them as 2024-01-31 09:30:00)",
+            Self::Motion => {
+                "values of `moved` that are not metres east and north, such as [1.5, -0.2]"
+            }
             Self::CellTower => "readings of cell towers",
             Self::PoorPosition => "positions unsure by over 200 m, or over 20 s from their scan",
         }

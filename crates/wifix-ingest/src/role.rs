@@ -26,6 +26,12 @@ pub enum Role {
     Time,
     /// The day, where the time of day has a column of its own.
     Date,
+    /// Metres east and north since that device's last scan, in one cell such as `[1.5, -0.2]`.
+    Moved,
+    /// Those metres east, in a column of their own.
+    MovedEast,
+    /// And those north.
+    MovedNorth,
     /// The id that groups a long table's rows, or joins a table to its labels.
     Scan,
     /// The access point of a long table's row.
@@ -50,7 +56,7 @@ pub enum Role {
 
 /// Each role's names, best first, without case or punctuation. The first is the role's own.
 /// The five coordinates come first.
-pub(crate) const NAMES: [(Role, &str); 21] = [
+pub(crate) const NAMES: [(Role, &str); 24] = [
     (Role::X, "x ecoord easting"),
     (Role::Y, "y ncoord northing"),
     (Role::Z, "z height"),
@@ -79,6 +85,9 @@ pub(crate) const NAMES: [(Role, &str); 21] = [
          createdat recordedat t",
     ),
     (Role::Date, "date day"),
+    (Role::Moved, "moved"),
+    (Role::MovedEast, "movedeast movedx moveddx"),
+    (Role::MovedNorth, "movednorth movedy moveddy"),
     (
         Role::Scan,
         "scan scanid sampleid fingerprintid measurementid measid scanno scannumber scanindex \
@@ -105,6 +114,11 @@ impl Role {
     pub(crate) fn is_label(self) -> bool {
         use Role::*;
         matches!(self, X | Y | Z | Lat | Lon | Floor | Building | Place | Device | Time | Date)
+            || self.is_of_motion()
+    }
+
+    pub(crate) fn is_of_motion(self) -> bool {
+        matches!(self, Self::Moved | Self::MovedEast | Self::MovedNorth)
     }
 
     /// Whether it says what a scan heard.

@@ -8,8 +8,8 @@ use wifix_core::{Label, Labels, Position, Survey};
 
 use crate::value::cell::starts_formula;
 
-const LABEL_NAMES: [&str; 9] =
-    ["x", "y", "lat", "lon", "floor", "building", "place", "device", "time"];
+const LABEL_NAMES: [&str; 10] =
+    ["x", "y", "lat", "lon", "floor", "building", "place", "device", "time", "moved"];
 
 /// Text that a spreadsheet shows and does not run: a formula gets a leading `'`, a number does not.
 pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
@@ -33,7 +33,8 @@ pub fn write_table(writer: impl Write, survey: &Survey) -> io::Result<()> {
         for (value, _) in values(labels).iter().zip(is_used).filter(|(_, used)| *used) {
             let text = value.as_str().map(spreadsheet_text);
             let number = || value.as_f64().map(|number| number.to_string().into());
-            table.write_field(text.or_else(number).unwrap_or_default().as_bytes())?;
+            let list = || value.is_array().then(|| value.to_string().into());
+            table.write_field(text.or_else(number).or_else(list).unwrap_or_default().as_bytes())?;
         }
         let mut readings = survey.readings(scan).iter().peekable();
         for column in 0..survey.access_points().len() as u32 {
@@ -69,7 +70,7 @@ pub fn write_json_lines(writer: impl Write, survey: &Survey) -> io::Result<()> {
 }
 
 /// The labels in the order of [`LABEL_NAMES`].
-fn values(labels: &Labels) -> [Value; 9] {
+fn values(labels: &Labels) -> [Value; 10] {
     let [x, y, lat, lon] = match labels.position {
         Some(Position::Metres { x, y }) => [Some(x), Some(y), None, None],
         Some(Position::Degrees { lat, lon }) => [None, None, Some(lat), Some(lon)],
@@ -79,5 +80,9 @@ fn values(labels: &Labels) -> [Value; 9] {
     let [floor, building, place, device] =
         [&labels.floor, &labels.building, &labels.place, &labels.device]
             .map(|label| Value::from(label.as_ref().map(Label::as_str)));
-    [x, y, lat, lon, floor, building, place, device, labels.time.into()]
+    // To the millimetre, since a float of 32 bits would print with false digits.
+    let moved = labels
+        .moved
+        .map(|both| both.map(|metres| (f64::from(metres) * 1e3).round() / 1e3).to_vec());
+    [x, y, lat, lon, floor, building, place, device, labels.time.into(), moved.into()]
 }

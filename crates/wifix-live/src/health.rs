@@ -6,6 +6,7 @@
 mod baseline;
 mod devices;
 mod evidence;
+mod hearing;
 mod matcher;
 mod newcomers;
 mod report;
@@ -13,10 +14,10 @@ mod tally;
 
 use std::hash::Hash;
 
-use wifix_core::{Location, Result, Site, Survey};
+use wifix_core::{Answer, Location, Result, Site, Survey};
 
 pub use baseline::Baseline;
-use devices::{DeviceGroup, DeviceGroups};
+use devices::{DeviceGroup, Devices};
 use evidence::{Comparer, Evidence};
 use matcher::Matcher;
 use newcomers::Newcomers;
@@ -31,7 +32,7 @@ pub struct Monitor {
     site: Site,
     matcher: Matcher,
     comparer: Comparer,
-    groups: DeviceGroups,
+    devices: Devices,
     tallies: Vec<Tally>,
     newcomers: Newcomers,
     scans: u64,
@@ -47,7 +48,7 @@ impl Monitor {
             site: site.clone(),
             matcher: Matcher::new(baseline, size)?,
             comparer: Comparer::new(size.inputs),
-            groups: DeviceGroups::default(),
+            devices: Devices::default(),
             tallies: vec![Tally::default(); size.inputs],
             newcomers: Newcomers::default(),
             scans: 0,
@@ -55,16 +56,30 @@ impl Monitor {
         })
     }
 
-    /// A monitor that has weighed all of these scans alike, whatever their order.
+    /// A monitor that has weighed all of these scans alike.
     ///
-    /// Each scan that names no device counts as a device of its own.
-    pub fn review(site: &Site, baseline: &Baseline, scans: &Survey) -> Result<Self> {
+    /// `answers` gives a model's answer to each scan, without some columns. They tell which scans are
+    /// from off the survey; with no answers, none is. If no scan names a device, each counts as one.
+    pub fn review(
+        site: &Site,
+        baseline: &Baseline,
+        scans: &Survey,
+        answers: impl Fn(&[u32]) -> Result<Vec<Option<Answer>>>,
+    ) -> Result<Self> {
+        let are_named = scans.labels().iter().any(|labels| labels.device.is_some());
+        let sender_of = |scan: usize| if are_named { 0 } else { scan };
         let mut monitor = Self::new(site, baseline)?;
-        for _ in 0..REVIEW_PASSES {
-            let earlier = std::mem::replace(&mut monitor, Self::new(site, baseline)?);
-            let earlier = earlier.distrusted();
-            earlier.iter().for_each(|&column| monitor.matcher.set_trust(column, false));
-            monitor.examine(scans, std::convert::identity, |monitor, column, group, evidence| {
+        let mut unknown = unknowns(&answers(&[])?);
+        // What each device can hear is known before any of its silences is weighed.
+        monitor.examine(scans, &unknown, sender_of, |_, _, _, _| {});
+        for pass in 0..REVIEW_PASSES {
+            let Self { matcher, devices, .. } = monitor;
+            monitor = Self { matcher, devices, ..Self::new(site, baseline)? };
+            let earlier = monitor.distrusted().to_vec();
+            if pass > 0 {
+                unknown = unknowns(&answers(&earlier)?);
+            }
+            monitor.examine(scans, &unknown, sender_of, |monitor, column, group, evidence| {
                 monitor.tallies[column as usize].add(group, evidence);
             });
             for column in 0..monitor.tallies.len() {
@@ -77,12 +92,14 @@ impl Monitor {
         Ok(monitor)
     }
 
-    /// Takes the next scans of a stream. Old evidence gives way to new, so trust can return.
+    /// Takes the next scans of a stream, and any model's answers to them, as in [`Monitor::review`].
+    /// Old evidence gives way to new, so trust can return.
     ///
-    /// Scans that name no device count as one device, `sender`.
-    pub fn observe(&mut self, scans: &Survey, sender: impl Hash) {
+    /// Scans that name no device count as the one that `sender` last named, or else as `sender`.
+    pub fn observe(&mut self, scans: &Survey, answers: &[Option<Answer>], sender: impl Hash) {
         self.examine(
             scans,
+            &unknowns(answers),
             |_| &sender,
             |monitor, column, group, evidence| {
                 let tally = &mut monitor.tallies[column as usize];
@@ -135,6 +152,7 @@ impl Monitor {
     fn examine<S: Hash>(
         &mut self,
         scans: &Survey,
+        unknown: &[bool],
         sender_of: impl Fn(usize) -> S,
         mut weigh: impl FnMut(&mut Self, u32, DeviceGroup, Evidence),
     ) {
@@ -146,9 +164,14 @@ impl Monitor {
             let known: Vec<_> = heard()
                 .filter_map(|&(number, dbm)| Some((columns[number as usize]?, dbm)))
                 .collect();
-            let Some(evidence) = self.comparer.examine(&self.matcher, &known) else { continue };
+            let identity = self.devices.identify(labels.device.as_ref(), sender_of(scan));
+            if self.devices.is_away(identity, unknown.get(scan) == Some(&true)) {
+                continue;
+            }
+            let Some(mut evidence) = self.comparer.examine(&self.matcher, &known) else { continue };
             self.scans_used += 1;
-            let group = self.groups.of(labels.device.as_ref(), sender_of(scan));
+            let group = self.devices.group(identity);
+            self.devices.excuse_silences(identity, &mut evidence);
             evidence
                 .into_iter()
                 .for_each(|(column, evidence)| weigh(self, column, group, evidence));
@@ -175,7 +198,8 @@ impl Monitor {
         let located = |point: u32| self.site.location(self.site.points()[point as usize]);
         let Location { building, floor, place, .. } = point.map(located).unwrap_or_default();
         let [expected, found, stray] =
-            [evidence.expected, evidence.found, evidence.stray].map(|scans| scans.round() as u32);
+            [evidence.expected + evidence.excused, evidence.found, evidence.stray]
+                .map(|scans| scans.round() as u32);
         Finding {
             access_point: name.into(),
             condition,
@@ -188,4 +212,9 @@ impl Monitor {
             place,
         }
     }
+}
+
+fn unknowns(answers: &[Option<Answer>]) -> Vec<bool> {
+    let certainty = |answer: &Option<Answer>| answer.as_ref()?.certainty;
+    answers.iter().map(|answer| certainty(answer).is_some_and(|it| it.unknown)).collect()
 }

@@ -1,8 +1,9 @@
 //! State over a stream of Wi-Fi scans: steady tracks, and the health of access points.
 //!
 //! A model is immutable, so whatever depends on earlier scans is kept here, beside it. This crate
-//! knows no model. A [`Tracker`] works on any model's answers, and a [`Monitor`] compares scans with
-//! a [`Baseline`] of the survey. Neither reads a clock, and the memory of both is bounded.
+//! knows no model. A [`Tracker`] runs a [`BayesFilter`], or a team's own tracker, on any model's
+//! answers. A [`Monitor`] compares scans with a [`Baseline`] of the survey.
+//! Neither reads a clock, and the memory of both is bounded.
 //!
 //! ```
 //! use wifix_core::Site;
@@ -12,16 +13,20 @@
 //! let (site, data) = Site::learn(&simulated.survey(5))?;
 //! let mut scans = simulated.visits(400);
 //! scans.retain_readings(|access_point, _| access_point != 3);
-//! let monitor = Monitor::review(&site, &Baseline::fit(&data)?, &scans)?;
+//! let monitor = Monitor::review(&site, &Baseline::fit(&data)?, &scans, |_| Ok(Vec::new()))?;
 //! assert_eq!(monitor.report().findings[0].access_point, scans.access_points()[3]);
 //! # Ok::<(), wifix_core::Error>(())
 //! ```
 
+mod filter;
 mod health;
-mod track;
+mod recording;
+mod steps;
 mod tracker;
 
+pub use filter::BayesFilter;
 pub use health::{Baseline, Condition, Finding, HealthReport, Monitor};
+pub use recording::smooth;
 pub use tracker::{Sighting, TrackLimits, Tracker};
 
 /// A device's name in one letter case, which hashes and compares faster than its label.

@@ -1,14 +1,12 @@
 //! The tracks of many devices, in bounded memory.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use wifix_core::{
-    Alternative, Answer, Decision, Fix, Label, Labels, Location, Point, Result, Site, Status,
-    distance,
-};
+use wifix_core::{Answer, Fix, Label, Labels, Point, Result, Site, Status, Track, TrackModel};
 
 use crate::device_key;
-use crate::track::{Observation, Track};
+use crate::steps::Pace;
 
 /// How much a [`Tracker`] remembers.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -41,20 +39,21 @@ pub struct Sighting {
 #[derive(Debug)]
 struct Device {
     name: Label,
-    track: Track,
-    radius: Option<f32>,
-    /// By the device's own clock, which orders its scans and is trusted for nothing else.
-    time: Option<f64>,
-    /// By the tracker's clock.
+    track: Box<dyn Track>,
+    pace: Pace,
+    /// Its last located spot and radius, and when that was by the tracker's clock.
+    located: Option<(Point, Option<f32>, f64)>,
+    /// When it last had a fix of any status, by that clock.
     seen: f64,
     /// How many fixes, of any device, came before its last.
     turn: u64,
 }
 
-/// Turns a model's answers into fixes that are steady for each device.
+/// Turns a model's answers into fixes that draw on each device's earlier scans.
 #[derive(Debug)]
 pub struct Tracker {
     site: Site,
+    model: Arc<dyn TrackModel>,
     limits: TrackLimits,
     /// By [`device_key`].
     devices: BTreeMap<String, Device>,
@@ -64,14 +63,13 @@ pub struct Tracker {
 
 impl Tracker {
     /// A tracker that knows no device yet.
-    pub fn new(site: &Site, limits: TrackLimits) -> Self {
-        Self { site: site.clone(), limits, devices: BTreeMap::new(), clock: 0.0, turns: 0 }
+    pub fn new(site: &Site, model: Arc<dyn TrackModel>, limits: TrackLimits) -> Self {
+        Self { site: site.clone(), model, limits, devices: BTreeMap::new(), clock: 0.0, turns: 0 }
     }
 
     /// The fix of each scan in turn, from its labels and the model's answer; `None` is no signal.
     ///
-    /// A scan gets its own fix unless it is located, has a device and a time, and follows another
-    /// such scan of that device.
+    /// A scan gets its own fix unless it has a device and a time, and follows another of that device.
     pub fn fixes(&mut self, labels: &[Labels], answers: &[Option<Answer>]) -> Result<Vec<Fix>> {
         labels
             .iter()
@@ -81,23 +79,30 @@ impl Tracker {
     }
 
     fn fix(&mut self, labels: &Labels, answer: Option<&Answer>) -> Result<Fix> {
-        let Some(answer) = answer else { return Ok(Fix::NO_SIGNAL) };
-        let mut fix = self.site.fix(answer)?;
-        let (Some(name), Status::Located) = (&labels.device, fix.status) else { return Ok(fix) };
-
-        let scan = Observation { answer, decision: answer.decide(self.site.points())? };
-        let key = device_key(name);
-        let mut track = Track::start(&scan);
-        if let Some(last) = self.devices.get(&key)
-            && let Some(seconds) = labels.time.zip(last.time).map(|(now, then)| now - then)
-            && (0.0..=self.limits.idle_seconds).contains(&seconds)
-        {
-            track = last.track;
-            track.follow(&scan, seconds as f32, self.site.points());
-            fix = steadied(fix, &scan.decision, &track, &self.site);
+        let Some(name) = &labels.device else {
+            return answer.map_or(Ok(Fix::NO_SIGNAL), |answer| self.site.fix(answer));
+        };
+        let Some(answer) = answer else {
+            if let Some(device) = self.devices.get_mut(&device_key(name)) {
+                device.pace.skip(labels);
+            }
+            return Ok(Fix::NO_SIGNAL);
+        };
+        let start = || self.model.clone().start();
+        let device = self.devices.entry(device_key(name)).or_insert_with(|| {
+            let (name, pace) = (name.clone(), Pace::default());
+            Device { name, track: start(), pace, located: None, seen: 0.0, turn: 0 }
+        });
+        let (step, follows) = device.pace.step(labels, answer, self.limits.idle_seconds);
+        if !follows {
+            device.track = start();
         }
-        let (radius, time, seen, turn) = (fix.radius, labels.time, self.clock, self.turns);
-        self.devices.insert(key, Device { name: name.clone(), track, radius, time, seen, turn });
+        let answer = device.track.follow(step)?;
+        let fix = self.site.fix(&answer)?;
+        if fix.status == Status::Located {
+            device.located = Some((self.site.spot(&answer)?, fix.radius, self.clock));
+        }
+        (device.seen, device.turn) = (self.clock, self.turns);
         self.turns += 1;
         if self.devices.len() > self.limits.devices {
             self.forget_the_oldest();
@@ -116,16 +121,19 @@ impl Tracker {
         self.devices.len()
     }
 
-    /// The `count` devices that were located most recently, in order of name.
+    /// Where the `count` devices that were heard from most recently were located, in order of name.
     pub fn latest(&self, count: usize) -> Vec<Sighting> {
         let first_turn = self.first_turn_of_latest(count);
-        let sighting = |device: &Device| Sighting {
-            device: device.name.clone(),
-            spot: device.track.spot,
-            radius: device.radius,
-            age: self.clock - device.seen,
+        let sighting = |device: &Device| {
+            let (spot, radius, when) = device.located?;
+            let (device, age) = (device.name.clone(), self.clock - when);
+            (age <= self.limits.idle_seconds).then_some(Sighting { device, spot, radius, age })
         };
-        self.devices.values().filter(|device| device.turn >= first_turn).map(sighting).collect()
+        self.devices
+            .values()
+            .filter(|device| device.turn >= first_turn)
+            .filter_map(sighting)
+            .collect()
     }
 
     /// An eighth go at once, so that a full tracker does not search for the oldest at every scan.
@@ -141,32 +149,4 @@ impl Tracker {
         }
         *turns.select_nth_unstable_by(count, |a, b| b.cmp(a)).1 + 1
     }
-}
-
-/// A scan's own fix, moved to where its track is.
-fn steadied(mut fix: Fix, alone: &Decision, track: &Track, site: &Site) -> Fix {
-    // The scan and the track disagree by this much, and either may be the wrong one.
-    fix.radius = fix.radius.map(|radius| radius.hypot(distance(alone.xy, track.spot.xy)));
-    let held = site.location(track.spot);
-    let overruled = fix.best_guess.replace(held.clone()).filter(|_| alone.area != track.spot.area);
-    let Some(overruled) = overruled else { return fix };
-
-    let own_chance = fix.confidence.unwrap_or(alone.probability);
-    fix.confidence = fix.confidence.map(|confidence| confidence.min(track.support));
-    let unplaced = |location: Location| Location { position: None, ..location };
-    if held.place.is_none() {
-        fix.alternatives.clear();
-        return fix;
-    }
-    let held = unplaced(held);
-    fix.alternatives.retain(|other| other.location != held);
-    fix.alternatives
-        .insert(0, Alternative { location: unplaced(overruled), probability: own_chance });
-    let total: f32 = fix.alternatives.iter().map(|other| other.probability).sum();
-    let doubt = 1.0 - fix.confidence.unwrap_or(track.support);
-    fix.alternatives
-        .iter_mut()
-        .for_each(|other| other.probability *= doubt / total.max(doubt).max(f32::MIN_POSITIVE));
-    fix.alternatives.sort_by(|a, b| b.probability.total_cmp(&a.probability));
-    fix
 }

@@ -116,7 +116,7 @@ impl Learner for Calibrate {
             trials.par_iter().zip(answers.par_iter().map(Vec::as_slice)).enumerate().map(of_trial);
         let outcomes: Vec<_> = outcomes.collect::<Result<_>>()?;
         let (own, of_given) = outcomes.split_at(kinds.len());
-        let certainty = CertaintyModel::learn(own, &elsewhere?, of_given, data.points());
+        let certainty = CertaintyModel::learn(own, &elsewhere?, of_given, data);
 
         let points = Points::clone(data.points());
         let model = Calibrated { model, fingerprints, certainty, points };

@@ -29,7 +29,7 @@ impl Fingerprints {
     }
 
     /// A fingerprint for each point that has scans, or several for each place.
-    pub(crate) fn of_survey(data: &Dataset) -> Result<Self> {
+    pub fn of_survey(data: &Dataset) -> Result<Self> {
         let silence = faint_reading(data.features()) - BELOW_FAINT;
         let scaler =
             LevelScaler { normalisation: Normalisation::DAMPED, ..LevelScaler::squared(silence) };
@@ -40,7 +40,7 @@ impl Fingerprints {
     }
 
     /// A fingerprint for each group of rows of `readings`.
-    pub(crate) fn of_groups<'a>(
+    pub fn of_groups<'a>(
         scaler: LevelScaler,
         readings: &Features,
         groups: impl Iterator<Item = &'a [usize]>,

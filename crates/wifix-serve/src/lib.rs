@@ -14,6 +14,7 @@
 
 mod error;
 mod guard;
+mod health;
 mod metrics;
 mod routes;
 mod server;

@@ -2,13 +2,18 @@
 
 use std::net::IpAddr;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use wifix::live::{Monitor, Tracker};
 use wifix::{Features, Fix, Locator, Survey, store};
 
+use crate::health::Health;
 use crate::metrics::Metrics;
 use crate::{Result, Settings};
+
+/// A batch lets other requests at the tracker after this many scans.
+const TRACKED_AT_ONCE: usize = 16;
 
 /// A handle on a running service, through which scans can be given without HTTP.
 #[derive(Clone)]
@@ -30,7 +35,7 @@ pub(crate) struct Loaded {
 
 /// State that is in a site's own numbers, and means nothing at another site.
 struct Memory {
-    monitor: Mutex<Monitor>,
+    health: Health,
     tracker: Mutex<Tracker>,
 }
 
@@ -44,27 +49,28 @@ impl Loaded {
 
         let site = locator.site();
         let memory = match previous {
-            Some(old) if has_same_survey(&old.locator, &locator)? => old.memory.clone(),
+            Some(old) if has_same_site(&old.locator, &locator)? => old.memory.clone(),
             _ => Arc::new(Memory {
-                monitor: Monitor::new(site, locator.baseline())?.into(),
-                tracker: Tracker::new(site, settings.tracks).into(),
+                health: Health::new(Monitor::new(site, locator.baseline())?),
+                tracker: locator.tracker(settings.tracks).into(),
             }),
         };
         Ok(Self { locator, version: previous.map_or(0, |old| old.version) + 1, memory })
     }
 
-    pub fn monitor(&self) -> MutexGuard<'_, Monitor> {
-        lock(&self.memory.monitor)
+    pub fn health(&self) -> &Health {
+        &self.memory.health
     }
 
     pub fn tracker(&self) -> MutexGuard<'_, Tracker> {
-        lock(&self.memory.tracker)
+        self.memory.tracker.lock()
     }
 }
 
-fn has_same_survey(old: &Locator, new: &Locator) -> Result<bool> {
+fn has_same_site(old: &Locator, new: &Locator) -> Result<bool> {
     Ok(old.baseline() == new.baseline()
-        && store::to_bytes(old.site())? == store::to_bytes(new.site())?)
+        && store::to_bytes(old.site())? == store::to_bytes(new.site())?
+        && store::to_bytes(old.track_model())? == store::to_bytes(new.track_model())?)
 }
 
 impl Service {
@@ -78,7 +84,7 @@ impl Service {
         let old = self.model();
         let new = Arc::new(Loaded::read(path, self.settings(), Some(&old))?);
         let kept_state = Arc::ptr_eq(&new.memory, &old.memory);
-        *lock(&self.0.model) = new;
+        *self.0.model.lock() = new;
         tracing::info!(model = %path.display(), version = old.version + 1, kept_state, "model reloaded");
         Ok(())
     }
@@ -96,31 +102,32 @@ impl Service {
         scans: &Survey,
         sender: IpAddr,
     ) -> Result<Vec<Fix>> {
-        let down = {
-            let mut monitor = model.monitor();
-            monitor.observe(scans, sender);
-            if self.settings().distrust { monitor.distrusted().to_vec() } else { Vec::new() }
-        };
+        let down = if self.settings().distrust { model.health().distrusted() } else { Vec::new() };
         let answers = model.locator.answers_without(scans, &down)?;
-        let fixes = model.tracker().fixes(scans.labels(), &answers)?;
+        let mut fixes = Vec::with_capacity(scans.len());
+        for (labels, answers) in
+            scans.labels().chunks(TRACKED_AT_ONCE).zip(answers.chunks(TRACKED_AT_ONCE))
+        {
+            let mut tracker = model.tracker();
+            fixes.extend(tracker.fixes(labels, answers)?);
+            if fixes.len() < scans.len() {
+                MutexGuard::unlock_fair(tracker);
+            }
+        }
+        model.health().observe(scans, answers, sender);
         self.metrics().count_fixes(&fixes);
         Ok(fixes)
     }
 
     pub(crate) fn model(&self) -> Arc<Loaded> {
-        lock(&self.0.model).clone()
+        self.0.model.lock().clone()
     }
 
     pub(crate) fn metrics(&self) -> MutexGuard<'_, Metrics> {
-        lock(&self.0.metrics)
+        self.0.metrics.lock()
     }
 
     pub(crate) fn settings(&self) -> &Settings {
         &self.0.settings
     }
-}
-
-/// One request's panic must not fail every later one.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -79,7 +79,7 @@ impl Upkeep {
         let model = service.model();
         let names = model.locator.site().access_points();
         let name = |&column: &u32| names[column as usize].clone();
-        let now: Vec<String> = model.monitor().distrusted().iter().map(name).collect();
+        let now: Vec<String> = model.health().distrusted().iter().map(name).collect();
         for access_point in now.iter().filter(|name| self.distrusted.binary_search(name).is_err()) {
             tracing::warn!(access_point, "access point is silent or has moved");
         }

@@ -147,6 +147,25 @@ impl Simulation {
         scanner.finish()
     }
 
+    /// The device `phone` walking from a lift and back on one floor after another, with no scans
+    /// during the 15 seconds of each ride. `None` if the first building has one floor.
+    pub fn lift_rides(&self, rides: usize) -> Option<Survey> {
+        const SCANS_A_FLOOR: usize = 16;
+        const RIDE_SECONDS: f64 = 15.0;
+        let (lift, floors) = (self.blocks[0].spot_in_room(0, [0.5, 0.5]), self.blocks[0].floors());
+        let spot = |scan: usize| {
+            let steps_out = SCANS_A_FLOOR / 2 - (scan % SCANS_A_FLOOR).abs_diff(SCANS_A_FLOOR / 2);
+            let x = lift.x + WALKING_PACE * SECONDS_A_SCAN * steps_out as f64;
+            Spot { x, floor: scan / SCANS_A_FLOOR % floors, ..lift }
+        };
+        let mut scans = self.scans_at((0..(rides + 1) * SCANS_A_FLOOR).map(spot));
+        for (ride, labels) in scans.labels_mut().chunks_mut(SCANS_A_FLOOR).enumerate() {
+            let times = labels.iter_mut().filter_map(|labels| labels.time.as_mut());
+            times.for_each(|time| *time += RIDE_SECONDS * ride as f64);
+        }
+        (floors > 1).then_some(scans)
+    }
+
     /// A spot in the site's first room, a hand's breadth from the wall to its second.
     pub fn by_a_wall(&self) -> Spot {
         let wall = self.blocks[0].spot_in_room(0, [1.0, 0.5]);

@@ -1,8 +1,10 @@
 //! A trained pipeline.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use wifix_core::{Answer, Features, Fix, Model, Scan, Site, Survey};
+use wifix_core::{Answer, Features, Fix, Model, Scan, Site, Survey, TrackModel};
 use wifix_live::Baseline;
 
 use crate::{Result, StageError};
@@ -19,6 +21,7 @@ pub(crate) struct Contents {
     pipeline: String,
     site: Site,
     model: Box<dyn Model>,
+    tracker: Arc<dyn TrackModel>,
     baseline: Baseline,
     pub(crate) unheard: Option<f32>,
     pub(crate) numbered_columns: Option<usize>,
@@ -28,6 +31,7 @@ impl Contents {
     pub(crate) fn validate(&self) -> Result<(), StageError> {
         self.site.validate()?;
         self.baseline.validate(self.site.size())?;
+        self.tracker.validate(self.site.size())?;
         self.model.validate(self.site.size())
     }
 }
@@ -37,9 +41,18 @@ impl Locator {
         pipeline: String,
         site: Site,
         model: Box<dyn Model>,
+        tracker: Arc<dyn TrackModel>,
         baseline: Baseline,
     ) -> Self {
-        Self(Contents { pipeline, site, model, baseline, unheard: None, numbered_columns: None })
+        Self(Contents {
+            pipeline,
+            site,
+            model,
+            tracker,
+            baseline,
+            unheard: None,
+            numbered_columns: None,
+        })
     }
 
     /// Remembers the number that stood for "not heard" in the survey's file.
@@ -60,6 +73,11 @@ impl Locator {
     /// The access points and surveyed points.
     pub fn site(&self) -> &Site {
         &self.0.site
+    }
+
+    /// The fitted tracker.
+    pub fn track_model(&self) -> &Arc<dyn TrackModel> {
+        &self.0.tracker
     }
 
     /// What the survey heard, against which access point health is judged.
@@ -84,21 +102,21 @@ impl Locator {
     /// `down` holds their numbers from [`Site::column`].
     pub fn locate_without(&self, scans: &Survey, down: &[u32]) -> Result<Vec<Fix>> {
         let features = self.site().features(scans).with_unavailable(down.iter().copied());
-        self.map_answers(&features, |answer| {
+        Ok(self.map_answers(&features, |answer| {
             answer.map_or(Ok(Fix::NO_SIGNAL), |answer| self.site().fix(&answer))
-        })
+        })?)
     }
 
     /// The model's answer to each row from [`Site::features`]; `None` for a row that is empty.
     pub fn answers(&self, features: &Features) -> Result<Vec<Option<Answer>>> {
-        self.map_answers(features, Ok)
+        Ok(self.map_answers(features, Ok)?)
     }
 
-    fn map_answers<T: Send>(
+    pub(crate) fn map_answers<T: Send>(
         &self,
         features: &Features,
         finish: impl Fn(Option<Answer>) -> Result<T, StageError> + Sync,
-    ) -> Result<Vec<T>> {
+    ) -> Result<Vec<T>, StageError> {
         let is_heard = |row: &usize| !features.row(*row).columns.is_empty();
         let answer_block = |block: usize| {
             let rows = block * ROWS_AT_ONCE..features.len().min((block + 1) * ROWS_AT_ONCE);

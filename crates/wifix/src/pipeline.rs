@@ -1,12 +1,15 @@
 //! Pipeline files.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
-use toml::de::{DeTable, DeValue};
-use wifix_core::{Dataset, Form, Learner, Run, Shape, Site, Survey, Trial};
-use wifix_live::Baseline;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
+use wifix_core::{Dataset, Form, Learner, Model, Run, Shape, Site, Survey, TrackLearner, Trial};
+use wifix_live::{Baseline, BayesFilter};
 
 use crate::{Error, Locator, Result};
 
@@ -16,6 +19,8 @@ const BUILT_IN: [(&str, &str); 4] = [
     ("area-segmentation", include_str!("../pipelines/area-segmentation.toml")),
     ("svm-dnn", include_str!("../pipelines/svm-dnn.toml")),
 ];
+/// The key of the tracker's table, beside those of the root stage.
+const TRACKER: &str = "tracker";
 const MAX_FILE_BYTES: u64 = 1 << 20;
 /// A model nests up to three times as deep as its pipeline, and a model file has room for that.
 const MAX_DEPTH: usize = 32;
@@ -25,6 +30,7 @@ const MAX_DEPTH: usize = 32;
 pub struct Pipeline {
     text: String,
     root: Box<dyn Learner>,
+    tracker: Box<dyn TrackLearner>,
 }
 
 impl Pipeline {
@@ -68,15 +74,31 @@ impl Pipeline {
 
     /// Reads a pipeline. An unknown key or stage is an error that names it.
     pub fn from_toml(text: &str) -> Result<Self> {
-        Ok(Self { text: text.into(), root: parse(text).map_err(Error::Pipeline)? })
+        let mut table = tables(text).map_err(Error::Pipeline)?;
+        let tracker = table.get_mut().remove(TRACKER).map(|tracker| parse(text, tracker));
+        let tracker = tracker.unwrap_or_else(|| Ok(Box::new(BayesFilter::default()) as _));
+        let root = parse(text, Spanned::new(0..0, DeValue::Table(table.into_inner())));
+        let (root, tracker) = (root.map_err(Error::Pipeline)?, tracker.map_err(Error::Pipeline)?);
+        Ok(Self { text: text.into(), root, tracker })
     }
 
     /// A pipeline from stages put together in code, such as a [`Branch`](crate::Branch).
     pub fn new(root: impl Learner + 'static) -> Result<Self> {
-        let root: Box<dyn Learner> = Box::new(root);
-        let text = toml::to_string(&root).map_err(|cause| Error::Pipeline(cause.to_string()))?;
+        Self::of_stages(Box::new(root), Box::new(BayesFilter::default()))
+    }
+
+    /// The same pipeline with another tracker.
+    pub fn with_tracker(self, tracker: impl TrackLearner + 'static) -> Result<Self> {
+        Self::of_stages(self.root, Box::new(tracker))
+    }
+
+    fn of_stages(root: Box<dyn Learner>, tracker: Box<dyn TrackLearner>) -> Result<Self> {
+        let parts =
+            [toml::to_string(&root), toml::to_string(&BTreeMap::from([(TRACKER, &tracker)]))];
+        let parts: Result<Vec<_>, _> = parts.into_iter().collect();
+        let text = parts.map_err(|cause| Error::Pipeline(cause.to_string()))?.join("\n");
         tables(&text).map_err(Error::Pipeline)?;
-        Ok(Self { text, root })
+        Ok(Self { text, root, tracker })
     }
 
     /// The pipeline as TOML.
@@ -88,6 +110,7 @@ impl Pipeline {
     ///
     /// [`Pipeline::train`] checks again for its survey, before it fits anything.
     pub fn check(&self) -> Result<()> {
+        self.tracker.check()?;
         Ok(self.root.check(Shape { form: Form::Readings, coordinates: true, points: 2 })?)
     }
 
@@ -95,7 +118,7 @@ impl Pipeline {
     pub fn train(&self, survey: &Survey, run: &Run) -> Result<Locator> {
         let (site, data) = self.site(survey)?;
         let model = self.root.fit(&data, run)?;
-        Ok(Locator::new(self.text.clone(), site, model, Baseline::fit(&data)?))
+        self.locator(site, &data, model)
     }
 
     /// As [`Pipeline::train`], with labelled `scans` from another day or device that set the
@@ -118,18 +141,24 @@ impl Pipeline {
         if fitted.answers.iter().flatten().any(|answer| answer.certainty.is_none()) {
             return Err(uncalibrated());
         }
-        Ok(Locator::new(self.text.clone(), site, fitted.model, Baseline::fit(&data)?))
+        self.locator(site, &data, fitted.model)
+    }
+
+    fn locator(&self, site: Site, data: &Dataset, model: Box<dyn Model>) -> Result<Locator> {
+        let tracker = self.tracker.fit(&site, data)?.into();
+        Ok(Locator::new(self.text.clone(), site, model, tracker, Baseline::fit(data)?))
     }
 
     fn site(&self, survey: &Survey) -> Result<(Site, Dataset)> {
         let (site, data) = Site::learn(survey)?;
+        self.tracker.check()?;
         self.root.check(Shape::of(&data, Form::Readings))?;
         Ok((site, data))
     }
 }
 
 /// The text as TOML, unless it is nested so deeply that its model could not be loaded.
-fn tables(text: &str) -> Result<toml::Spanned<DeTable<'_>>, String> {
+fn tables(text: &str) -> Result<Spanned<DeTable<'_>>, String> {
     fn depth(value: &DeValue) -> usize {
         let deepest = match value {
             DeValue::Table(table) => table.values().map(|inner| depth(inner.get_ref())).max(),
@@ -146,11 +175,9 @@ fn tables(text: &str) -> Result<toml::Spanned<DeTable<'_>>, String> {
 }
 
 /// Errors lose their place on the way through a trait object, so it is found again from their path.
-fn parse(text: &str) -> Result<Box<dyn Learner>, String> {
-    let table = tables(text)?;
-    serde_path_to_error::deserialize(toml::Deserializer::from(table.clone())).map_err(|error| {
-        let root = DeValue::Table(table.into_inner());
-        let steps = error.path().iter().scan(&root, |value, segment| {
+fn parse<T: DeserializeOwned>(text: &str, stage: Spanned<DeValue<'_>>) -> Result<T, String> {
+    serde_path_to_error::deserialize(ValueDeserializer::from(stage.clone())).map_err(|error| {
+        let steps = error.path().iter().scan(stage.get_ref(), |value, segment| {
             let next = match segment {
                 Segment::Seq { index } => value.get(*index),
                 Segment::Map { key } => value.get(key.as_str()),
@@ -159,7 +186,7 @@ fn parse(text: &str) -> Result<Box<dyn Learner>, String> {
             *value = next.get_ref();
             Some(next.span().start)
         });
-        let before = &text[..steps.last().unwrap_or(0)];
+        let before = &text[..steps.last().unwrap_or(stage.span().start)];
         let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
         let cause = error.inner().message().lines().next().unwrap_or_default();
         let may_need_networks = cause.starts_with("unknown variant") && !cfg!(feature = "networks");

@@ -1,10 +1,12 @@
 //! `cargo xtask bench live`: what access point health and tracking achieve.
 
 pub mod health;
-mod tracks;
+mod recorded;
+mod simulated;
 
 use anyhow::Result;
-use wifix::Pipeline;
+use wifix::eval::Evaluation;
+use wifix::{Locator, Pipeline, Survey};
 
 /// The options of `bench live`.
 #[derive(clap::Args)]
@@ -15,26 +17,34 @@ pub struct Args {
     /// The first seed of the simulated sites and of the faults.
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Leave out the real surveys, as when choosing a constant.
+    /// Track scans that are held out of each survey, as when choosing a constant.
+    #[arg(long)]
+    splits: bool,
+    /// Leave out the real surveys.
     #[arg(long)]
     simulated: bool,
 }
 
-/// Prints the tables of `docs/service.md`.
+/// Prints the tables of `docs/tracks.md`, and that on health of `docs/service.md`.
 pub fn run(args: &Args) -> Result<()> {
     let pipeline = Pipeline::open(&args.pipeline)?;
-    println!(
-        "Tracks on simulated sites\n\n{}",
-        tracks::simulated(&pipeline, args.seed)?.markdown()
-    );
+    let [moving, still] = simulated::tables(&pipeline, args.seed)?.map(|table| table.markdown());
+    println!("Simulated phones that move\n\n{moving}\n\nSimulated phones by a wall\n\n{still}");
     if !args.simulated {
+        println!("\nReal tracks\n\n{}", recorded::table(&pipeline, args.splits)?.markdown());
         println!(
             "\nHealth on UJIIndoorLoc\n\n{}",
             health::measure(&pipeline, args.seed)?.markdown()
         );
-        println!("\nTracks on the test walks\n\n{}", tracks::walks(&pipeline)?.markdown());
     }
     Ok(())
+}
+
+/// The scans located alone, tracked and smoothed.
+fn three_ways(locator: &Locator, scans: &Survey) -> Result<[Evaluation; 3]> {
+    let fixes = [locator.locate(scans)?, locator.track(scans, &[])?, locator.smooth(scans, &[])?];
+    let [alone, tracked, smoothed] = fixes.map(|fixes| Evaluation::of_survey(scans, &fixes));
+    Ok([alone?, tracked?, smoothed?])
 }
 
 fn percent(part: usize, whole: usize) -> String {

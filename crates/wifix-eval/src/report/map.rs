@@ -1,5 +1,6 @@
 //! A map of each floor, with its surveyed points and the errors made on it.
 
+mod paths;
 mod view;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,32 @@ use view::View;
 const MOST_MAPS: usize = 24;
 const MOST_MARKS: usize = 1200;
 
+/// What the marks on the maps stand for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Subject {
+    Points,
+    Scans,
+    Paths,
+}
+
+impl Subject {
+    fn meaning(self) -> &'static str {
+        match self {
+            Self::Points => {
+                "Each point is coloured by its distance from the other point that it sounds most like. \
+                 That shows weak areas; it is not the accuracy of a model."
+            }
+            Self::Scans => {
+                "Each scan is drawn where it was taken, with a line to where it was placed."
+            }
+            Self::Paths => {
+                "Each scan is drawn where it was taken. A dashed line joins a device's scans in order \
+                 of time, and a solid one joins its fixes."
+            }
+        }
+    }
+}
+
 /// What is drawn on one floor.
 #[derive(Default)]
 struct Floor<'a> {
@@ -28,13 +55,13 @@ struct Floor<'a> {
     spots: Vec<(usize, Position)>,
 }
 
-/// The maps, if the site has coordinates. `meaning` says what the evaluation's marks show.
+/// The maps, if the site has  coordinates.
 pub(super) fn section(
     page: Page,
     site: &Site,
     evaluation: Option<&Evaluation>,
     plans: &[FloorPlan],
-    meaning: &str,
+    subject: Subject,
 ) -> Result<Page> {
     let mut floors = Vec::from_iter(floors(site, evaluation));
     if !plans.iter().all(|plan| floors.iter().any(|(level, _)| plan.shows(level))) {
@@ -56,7 +83,7 @@ pub(super) fn section(
     }
     let errors = evaluation.and_then(|evaluation| evaluation.error);
     Ok(page.markup(html! {
-        @if let Some(errors) = errors { p { (meaning) } (legend(errors)) }
+        @if let Some(errors) = errors { p { (subject.meaning()) } (legend(errors)) }
         // Each image is embedded once, however many floors it is drawn under.
         svg.hidden { defs { @for (number, plan) in plans.iter().enumerate() {
             image id={ "plan-" (number) } width="1" height="1" preserveAspectRatio="none" href=(plan.data_url) {}
@@ -65,7 +92,7 @@ pub(super) fn section(
             figure.card {
                 figcaption { b { (level.name()) } span { (floor.caption()) } }
                 // A later plan wins, so a floor's own can follow one for all.
-                (floor.draw(plans.iter().enumerate().rfind(|plan| plan.1.shows(level)), errors).unwrap_or_default())
+                (floor.draw(plans.iter().enumerate().rfind(|plan| plan.1.shows(level)), errors, subject).unwrap_or_default())
             }
         } }
     }))
@@ -116,6 +143,7 @@ impl Floor<'_> {
         &self,
         plan: Option<(usize, &FloorPlan)>,
         errors: Option<ErrorStats>,
+        subject: Subject,
     ) -> Option<Markup> {
         let taken = self.scans.iter().filter_map(|scan| scan.truth.position);
         let view =
@@ -128,9 +156,11 @@ impl Floor<'_> {
                 }
                 // A line of no length with round ends is the shortest way to write a dot.
                 path.surveyed d={ @for [x, y] in sample(&self.surveyed).filter_map(|&at| view.pixel(at)) { "M" (x) " " (y) "h0" } } {}
-                @for Mark { band, from, to, .. } in drawn() {
+                @if subject == Subject::Paths {
+                    (paths::draw(&self.scans, &view))
+                } @else { @for Mark { band, from, to, .. } in drawn() {
                     line class=(band) x1=(from[0]) y1=(from[1]) x2=(to[0]) y2=(to[1]) {}
-                }
+                } }
                 @for Mark { band, from, tip, .. } in drawn() {
                     circle class=(band) cx=(from[0]) cy=(from[1]) r="4" { title { (tip) } }
                 }

@@ -1,7 +1,7 @@
 //! Scans as their formats give them, before any reading is left out.
 
 use foldhash::HashSet;
-use wifix_core::Labels;
+use wifix_core::{Label, Labels};
 
 use crate::error::Result;
 use crate::notes::Notes;
@@ -48,4 +48,9 @@ pub(crate) trait Collector {
     fn push(&mut self, scan: RawScan) -> Result<()>;
     fn notes(&mut self) -> &mut Notes;
     fn options(&self) -> &ReadOptions;
+
+    /// A name for the device of a walk that names none.
+    fn walker(&self) -> Label {
+        "walker".into()
+    }
 }

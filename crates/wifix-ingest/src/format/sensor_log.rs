@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use wifix_core::{Labels, Position};
 
 use super::raw::{Collector, RawScan, Reading};
-use super::waypoints::{Walk, number, wrong_fields};
+use super::waypoints::{Walk, number, vector, wrong_fields};
 use crate::bytes::text::Text;
 use crate::error::Result;
 use crate::value::cell;
@@ -30,7 +30,7 @@ pub(super) fn read(mut text: Text, scans: &mut dyn Collector) -> Result<()> {
     let milliseconds =
         |seconds: &str| number(seconds).map(|seconds| (seconds * 1e3).round() as i64);
     text.for_each_line(|line| {
-        let Some((kind @ ("POSI" | "WIFI"), rest)) = line.split_once(';') else {
+        let Some((kind @ ("POSI" | "WIFI" | "ACCE" | "AHRS"), rest)) = line.split_once(';') else {
             let comment = line.strip_prefix('%').and_then(|comment| comment.split_once(':'));
             match comment.map(|(name, value)| (name.trim(), value.trim())) {
                 Some(("Model" | "Phone", model)) => device = cell::label(model)?,
@@ -77,12 +77,23 @@ pub(super) fn read(mut text: Text, scans: &mut dyn Collector) -> Result<()> {
                 };
                 walk.hear(scan_time, reading)
             }
+            ("ACCE", &[time, _, x, y, z, ..]) => {
+                walk.pedometer.accelerate(milliseconds(time)?, vector([x, y, z]))
+            }
+            ("AHRS", &[time, _, _, _, _, x, y, z, ..]) => {
+                walk.pedometer.turn(milliseconds(time)?, vector([x, y, z]));
+                Ok(())
+            }
+            // A log that was stopped may end in the middle of such a line.
+            ("ACCE" | "AHRS", _) => Ok(()),
             _ => Err(wrong_fields(kind)),
         }
     })?;
     if !walk.has_waypoints() && !scans.options().has_model() {
         scans.notes().remark("no POSI line has a latitude and longitude to place the scans by");
     }
+    // Logs with no date all start at 0, so those of one phone could not be told apart.
+    let device = device.filter(|_| start != 0.0).or_else(|| Some(scans.walker()));
     walk.into_scans().try_for_each(|(readings, labels)| {
         let (device, time) = (device.clone(), labels.time.map(|seconds| start + seconds));
         scans.push(RawScan::new(readings, Labels { device, time, ..labels }))

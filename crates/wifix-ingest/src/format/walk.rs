@@ -3,7 +3,7 @@
 use wifix_core::Labels;
 
 use super::raw::{Collector, RawScan, Reading};
-use super::waypoints::{Walk, number, wrong_fields};
+use super::waypoints::{Walk, number, vector, wrong_fields};
 use crate::bytes::text::Text;
 use crate::error::Result;
 use crate::value::cell;
@@ -39,12 +39,20 @@ pub(super) fn read(mut text: Text, scans: &mut dyn Collector) -> Result<()> {
                 };
                 walk.hear(number(time)? as i64, reading)
             }
+            [time, "TYPE_ACCELEROMETER", x, y, z, ..] => {
+                walk.pedometer.accelerate(number(time)? as i64, vector([x, y, z]))
+            }
+            [time, "TYPE_ROTATION_VECTOR", x, y, z, ..] => {
+                walk.pedometer.turn(number(time)? as i64, vector([x, y, z]));
+                Ok(())
+            }
             [_, kind @ ("TYPE_WAYPOINT" | "TYPE_WIFI"), ..] => Err(wrong_fields(kind)),
             _ => Ok(()),
         }
     })?;
+    let device = Some(scans.walker());
     walk.into_scans().try_for_each(|(readings, labels)| {
-        let labels = Labels { floor: floor.clone(), ..labels };
+        let labels = Labels { floor: floor.clone(), device: device.clone(), ..labels };
         scans.push(RawScan { stale_after: STALE_SECONDS, ..RawScan::new(readings, labels) })
     })
 }

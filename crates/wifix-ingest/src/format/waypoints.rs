@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use wifix_core::{Labels, Position};
 
+use super::pedometer::Pedometer;
 use super::raw::Reading;
 use crate::error::{Error, Result, quoted};
 use crate::limits;
@@ -15,6 +16,7 @@ pub(super) struct Walk {
     waypoints: BTreeMap<i64, Labels>,
     scans: BTreeMap<i64, Vec<Reading>>,
     held: usize,
+    pub pedometer: Pedometer,
 }
 
 impl Walk {
@@ -40,12 +42,14 @@ impl Walk {
         !self.waypoints.is_empty()
     }
 
-    /// Each scan's readings, with its position, its floor and its time in seconds.
+    /// Each scan's readings, with its position, its floor, its motion and its time in seconds.
     pub fn into_scans(self) -> impl Iterator<Item = (Vec<Reading>, Labels)> {
-        let Self { waypoints, scans, .. } = self;
+        let Self { waypoints, scans, pedometer, .. } = self;
+        let mut last = None;
         scans.into_iter().map(move |(time, readings)| {
             let labels = labels_at(time, &waypoints).unwrap_or_default();
-            (readings, Labels { time: Some(time as f64 / 1e3), ..labels })
+            let moved = last.replace(time).and_then(|last| pedometer.moved(last, time));
+            (readings, Labels { time: Some(time as f64 / 1e3), moved, ..labels })
         })
     }
 }
@@ -75,6 +79,12 @@ fn labels_at(time: i64, waypoints: &BTreeMap<i64, Labels>) -> Option<Labels> {
 pub(super) fn number(text: &str) -> Result<f64> {
     let number = cell::number(text.trim()).filter(|number| number.abs() < 1e15);
     number.ok_or_else(|| Error::invalid(format!("{} is not a number", quoted(text))))
+}
+
+/// A sensor's three axes. `None` if one is no number: a bad sample must not cost the walk its scans.
+pub(super) fn vector(axes: [&str; 3]) -> Option<[f64; 3]> {
+    let [x, y, z] = axes.map(|axis| cell::number(axis.trim()).filter(|it| it.abs() < 1e3));
+    Some([x?, y?, z?])
 }
 
 pub(super) fn wrong_fields(kind: &str) -> Error {

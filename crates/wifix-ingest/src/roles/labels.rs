@@ -16,7 +16,9 @@ impl Columns<'_> {
         if self.column(Lat).is_some() {
             [Accuracy, PositionAge].into_iter().try_for_each(|it| self.take_unless_twins(it))?;
         }
-        for role in [Floor, Building, Place, Device, Time, Date, Scan, Z] {
+        for role in
+            [Floor, Building, Place, Device, Time, Date, Moved, MovedEast, MovedNorth, Scan, Z]
+        {
             self.take_unless_twins(role)?;
         }
         if let Some((time, date)) = self.column(Time).zip(self.column(Date)) {

@@ -1,5 +1,6 @@
 //! Labels that are in the name of a file or of its folder: `--column place=@file`.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use percent_encoding::percent_decode_str;
@@ -20,6 +21,8 @@ const NAMED: [Role; 4] = [Role::Place, Role::Floor, Role::Building, Role::Device
 pub(crate) struct FileNames {
     labels: Labels,
     access_point: Option<String>,
+    /// The name of the file, without its endings.
+    pub stem: String,
 }
 
 impl FileNames {
@@ -36,10 +39,7 @@ impl FileNames {
         for (role, source) in &options.columns {
             let path = std::path::absolute(path)?;
             let name = match source.as_str() {
-                FILE_NAME if path.extension().is_some_and(|it| it == "gz") => {
-                    path.file_stem().and_then(|inner| Path::new(inner).file_stem())
-                }
-                FILE_NAME => path.file_stem(),
+                FILE_NAME => stem(&path),
                 FOLDER_NAME => path.parent().and_then(Path::file_name),
                 _ => continue,
             };
@@ -58,7 +58,11 @@ impl FileNames {
             }
         }
         let labels = builder.finish(TimeStyle::default(), &mut Default::default())?;
-        Ok(Self { labels, access_point })
+        Ok(Self {
+            labels,
+            access_point,
+            stem: stem(path).unwrap_or_default().to_string_lossy().into(),
+        })
     }
 
     pub fn apply(&self, mut scans: Survey) -> Result<Survey> {
@@ -79,4 +83,9 @@ impl FileNames {
         }
         Ok(renamed)
     }
+}
+
+fn stem(path: &Path) -> Option<&OsStr> {
+    let is_gzipped = path.extension().is_some_and(|ending| ending == "gz");
+    Path::new(if is_gzipped { path.file_stem()? } else { path.as_os_str() }).file_stem()
 }

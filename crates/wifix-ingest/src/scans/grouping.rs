@@ -166,7 +166,9 @@ impl<'a> Grouper<'a> {
         let is_moving = self.rule == Rule::Bursts;
         let counts = |role: Role| match role {
             Role::X | Role::Y | Role::Lat | Role::Lon => !is_moving,
-            _ => role.is_label() && !matches!(role, Role::Time | Role::Date),
+            _ => {
+                role.is_label() && !role.is_of_motion() && !matches!(role, Role::Time | Role::Date)
+            }
         };
         let columns = self.layout.labels.iter().filter(|label| counts(label.1));
         let cells = columns.map(|label| batch.cell(row, label.0));

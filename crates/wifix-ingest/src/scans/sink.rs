@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wifix_core::{Source, Survey};
+use wifix_core::{Label, Source, Survey};
 
 use super::file_names::FileNames;
 use super::filter::{Filter, drop_many_zeros};
@@ -133,6 +133,11 @@ impl Collector for Sink<'_> {
 
     fn options(&self) -> &ReadOptions {
         self.options
+    }
+
+    fn walker(&self) -> Label {
+        let stem = self.file_names.stem.as_str();
+        if matches!(stem, "" | "-") { "walker" } else { stem }.into()
     }
 }
 

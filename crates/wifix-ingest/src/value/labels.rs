@@ -11,6 +11,8 @@ use crate::role::Role;
 /// Ichnaea's limits on a position that a phone reports, in metres and in seconds from the scan.
 const WORST_ACCURACY: f64 = 200.0;
 const LONGEST_DELAY: f64 = 20.0;
+/// In metres, between two scans.
+const FARTHEST_MOVE: f64 = 1e6;
 
 /// What a phone says of the quality of its position.
 #[derive(Debug, Clone, Copy, Default)]
@@ -48,6 +50,9 @@ pub(crate) struct LabelBuilder<'a> {
     lat: Option<f64>,
     lon: Option<f64>,
     when: String,
+    moved: [Option<f64>; 2],
+    /// Whether `moved` held one value, and so is not ours.
+    has_other_moved: bool,
     pub gps: Gps,
 }
 
@@ -92,6 +97,12 @@ impl<'a> LabelBuilder<'a> {
             Role::Device => self.labels.device = label(text, self.above.map(|it| &it.device))?,
             Role::Date if !text.is_empty() => self.when = format!("{text} {}", self.when),
             Role::Time => self.when.push_str(text),
+            Role::MovedEast => self.moved[0] = number()?,
+            Role::MovedNorth => self.moved[1] = number()?,
+            Role::Moved => match pair(text)? {
+                Some(both) => self.moved = both,
+                None => self.has_other_moved = !cell::is_blank(text),
+            },
             Role::Accuracy => self.gps.accuracy = cell::number(text).unwrap_or(0.0),
             Role::PositionAge => self.gps.measured_at = moment_of_age(text)?.unwrap_or(0.0),
             _ => {}
@@ -113,8 +124,33 @@ impl<'a> LabelBuilder<'a> {
         let when = Some(self.when.trim()).filter(|when| !cell::is_blank(when));
         let time = when.and_then(|when| style.seconds(when));
         notes.omit(Omission::Time, usize::from(when.is_some() && time.is_none()));
-        Ok(Labels { position, time, ..self.labels })
+        notes.omit(Omission::Motion, usize::from(self.has_other_moved));
+        let moved = match self.moved {
+            [None, None] => None,
+            [Some(east), Some(north)] if east.hypot(north) <= FARTHEST_MOVE => {
+                Some([east as f32, north as f32])
+            }
+            _ => return Err(wrong_motion()),
+        };
+        Ok(Labels { position, time, moved, ..self.labels })
     }
+}
+
+/// The numbers of a list such as `[1.5, -0.2]`. `None` if the text is a single value.
+fn pair(text: &str) -> Result<Option<[Option<f64>; 2]>> {
+    let inner = text.trim().trim_matches(['[', ']', '(', ')']);
+    let parts = inner.split([',', ';', ' ', '\t', '\r', '\n']).filter(|part| !part.is_empty());
+    let is_list = text.trim_start().starts_with(['[', '(', '{']);
+    match *Vec::from_iter(parts.take(3).map(cell::optional_number)) {
+        [Ok(east), Ok(north)] => Ok(Some([east, north])),
+        [] if is_list => Ok(Some([None; 2])),
+        _ if is_list => Err(wrong_motion()),
+        _ => Ok(None),
+    }
+}
+
+fn wrong_motion() -> Error {
+    Error::invalid("`moved` needs two numbers, the metres east and north, and under 1,000 km")
 }
 
 /// Most rows repeat the names of the one above, and then share their memory.
@@ -148,5 +184,6 @@ pub(crate) fn overlay(labels: &mut Labels, others: &Labels) {
         place: new.place.or(old.place),
         device: new.device.or(old.device),
         time: new.time.or(old.time),
+        moved: new.moved.or(old.moved),
     };
 }

@@ -22,6 +22,8 @@ pub(super) struct Evidence {
     pub found: f32,
     /// Scans that heard it where the survey did not, or far louder or fainter.
     pub stray: f32,
+    /// Scans that did not hear it, by devices that may be unable to.
+    pub excused: f32,
 }
 
 impl Evidence {
@@ -30,17 +32,24 @@ impl Evidence {
         self.expected.max(self.found + self.stray)
     }
 
+    pub fn is_heard(self) -> bool {
+        self.found + self.stray > 0.0
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self {
             expected: self.expected + other.expected,
             found: self.found + other.found,
             stray: self.stray + other.stray,
+            excused: self.excused + other.excused,
         }
     }
 
     pub fn times(self, factor: f32) -> Self {
-        let Self { expected, found, stray } = self;
-        Self { expected: expected * factor, found: found * factor, stray: stray * factor }
+        let Self { expected, found, stray, excused } = self;
+        let [expected, found, stray, excused] =
+            [expected, found, stray, excused].map(|count| count * factor);
+        Self { expected, found, stray, excused }
     }
 }
 
@@ -70,7 +79,7 @@ impl Comparison {
             Some(dbm) if (dbm - due).abs() < TOLERANCE_DB => (1.0, 0.0),
             Some(_) => (0.0, 1.0),
         };
-        Evidence { expected: self.chance * audible(due, 0.5), found, stray }
+        Evidence { expected: self.chance * audible(due, 0.5), found, stray, excused: 0.0 }
     }
 }
 

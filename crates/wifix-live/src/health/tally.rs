@@ -50,8 +50,9 @@ impl Tally {
         let kept = (MEMORY / self.total().weight()).min(1.0 - evidence.weight() / FADING);
         // The floor keeps clear of subnormal numbers, whose arithmetic is very slow.
         let faded = |count: f32| if count > 1e-6 { count * kept } else { 0.0 };
-        for Evidence { expected, found, stray } in &mut self.0 {
+        for Evidence { expected, found, stray, excused } in &mut self.0 {
             (*expected, *found, *stray) = (faded(*expected), faded(*found), faded(*stray));
+            *excused = faded(excused.min(MEMORY_OF_A_DEVICE));
         }
     }
 
@@ -61,7 +62,12 @@ impl Tally {
 
     /// Whether a score is 1 or more on all the evidence, whichever device gave it.
     pub fn is_suspect(&self) -> bool {
-        SCORES.iter().any(|score| score(self.total()) >= 1.0)
+        let total = self.total();
+        // Excused silence is worth a mention only while no device finds the access point.
+        let excused = if total.found < 1.0 { total.excused } else { 0.0 };
+        SCORES
+            .iter()
+            .any(|score| score(Evidence { expected: total.expected + excused, ..total }) >= 1.0)
     }
 
     /// Whether a score is 1 or more even without the device that adds most to it.

@@ -20,8 +20,6 @@ pub(super) struct CertaintyModel {
     limits: Limits,
     /// For each [`Group`], in order.
     regressions: [Regressions; 3],
-    /// The share of new scans that the radius should hold.
-    coverage: f32,
 }
 
 /// Scans that have regressions of their own. One set for all would take a poor scan for a strange one.
@@ -38,16 +36,18 @@ struct Limits {
     readings: usize,
     /// A weak scan has a mean height under this.
     mean_height: f32,
-    /// A short or weak scan is unknown if it hears this many other access points for each of the
-    /// survey's. A full one is not, since a survey may list its owner's access points alone.
+    /// A poor scan is unknown if it hears this many other access points for each of the survey's.
     unlisted: f32,
+    /// Whether the survey lists all that it heard, and not just its owner's access points. If so,
+    /// any short or weak scan is poor. If not, only one with a single reading is.
+    lists_all: bool,
 }
 
 impl Limits {
     /// The log-odds that a scan is from elsewhere, by its unlisted access points alone.
     fn outnumbered(self, scan: &Quality) -> f32 {
-        let ratio = scan.unlisted as f32 / (scan.readings + 1) as f32;
-        if self.group(scan) == Group::Full { f32::MIN } else { 3.0 * (ratio / self.unlisted).ln() }
+        let is_poor = self.group(scan) != Group::Full && (self.lists_all || scan.readings == 1);
+        if is_poor { 3.0 * (scan.unlisted_ratio() / self.unlisted).ln() } else { f32::MIN }
     }
 
     fn group(self, scan: &Quality) -> Group {
@@ -80,7 +80,7 @@ impl CertaintyModel {
         let elsewhere = lines.elsewhere.at(&predictors).max(self.limits.outnumbered(scan));
         let (here, right) = (logistic(-elsewhere), logistic(lines.area.at(&predictors)));
         Certainty {
-            confidence: here * right * radius.map_or(1.0, |_| self.coverage),
+            confidence: here * right * radius.map_or(1.0, |_| Certainty::COVERAGE),
             other_areas: here * (1.0 - right),
             radius,
             unknown: elsewhere > lines.unknown_above,

@@ -21,6 +21,10 @@ pub(super) struct Quality {
 }
 
 impl Quality {
+    /// How many unlisted access points it hears for each of the survey's.
+    pub fn unlisted_ratio(&self) -> f32 {
+        self.unlisted as f32 / (self.readings + 1) as f32
+    }
     pub fn of_each(scans: &Features, survey: &Fingerprints) -> Vec<Self> {
         let mut searcher = survey.searcher(scans.unavailable());
         let mut comparison = Comparison::new(survey, scans.unavailable());

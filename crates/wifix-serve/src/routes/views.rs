@@ -11,20 +11,26 @@ use wifix::live::{HealthReport, Sighting};
 use wifix::{Fix, FixRecord, Location, Point, Site, Status};
 
 use crate::Service;
+use crate::error::Refusal;
 
 /// More would not fit on a map.
 const DEVICES_SHOWN: usize = 500;
 
-pub(super) async fn health(State(service): State<Service>) -> Json<HealthReport> {
-    Json(service.model().monitor().report())
+pub(super) async fn health(State(service): State<Service>) -> Result<Json<HealthReport>, Refusal> {
+    report(&service).await.map(Json)
 }
 
-pub(super) async fn metrics(State(service): State<Service>) -> impl IntoResponse {
-    let model = service.model();
-    let devices = model.tracker().device_count();
-    let health = model.monitor().report();
+pub(super) async fn metrics(State(service): State<Service>) -> Result<impl IntoResponse, Refusal> {
+    let health = report(&service).await?;
+    let devices = service.model().tracker().device_count();
     let text = service.metrics().render(devices, &health);
-    ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text)
+    Ok(([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
+}
+
+/// Waits for the monitor away from the threads that serve connections.
+async fn report(service: &Service) -> Result<HealthReport, Refusal> {
+    let model = service.model();
+    tokio::task::spawn_blocking(move || model.health().report()).await.map_err(Refusal::internal)
 }
 
 pub(super) async fn devices(State(service): State<Service>) -> Json<Value> {

@@ -4,7 +4,8 @@
 //! here, as release 0.1.0 had them. Never retune them. Some stages also changed their layout.
 
 use rmpv::Value;
-use wifix_core::{Result, store};
+use wifix_core::{Result, Site, store};
+use wifix_live::BayesFilter;
 
 /// The fields of a struct.
 type Fields = Vec<(Value, Value)>;
@@ -45,7 +46,20 @@ const LOCAL_RIDGE: [(&str, f32); 5] =
 pub(super) fn migrate(contents: &[u8]) -> Result<Vec<u8>> {
     let mut tree = store::to_tree(contents)?;
     visit(&mut tree);
+    if let Value::Map(contents) = &mut tree {
+        put_tracker(contents)?;
+    }
     store::from_tree(&tree)
+}
+
+/// Version 1 stored no tracker, so it gets the default one for its surveyed points.
+fn put_tracker(contents: &mut Fields) -> Result<()> {
+    let Some(site) = get(contents, "site") else { return Ok(()) };
+    let site: Site = store::from_bytes(&store::from_tree(site)?)?;
+    site.validate()?;
+    let tracker = BayesFilter::default().fit_to_points(&site);
+    put(contents, "tracker", store::to_tree(&store::to_bytes(&tracker)?)?);
+    Ok(())
 }
 
 /// A fitted stage is a map with one entry, from its name to its contents.
@@ -140,11 +154,14 @@ fn upgrade_certainty(certainty: &mut Fields) {
     }
     nest(certainty, "regressions", &["radius", "area", "elsewhere", "unknown_above"]);
     get(certainty, "regressions").into_iter().for_each(|set| *set = vec![set.clone(); 3].into());
-    let limits =
-        [("readings", Value::from(0)), ("mean_height", 0.into()), ("unlisted", f32::MAX.into())];
+    let limits = [
+        ("readings", Value::from(0)),
+        ("mean_height", 0.into()),
+        ("unlisted", f32::MAX.into()),
+        ("lists_all", false.into()),
+    ];
     let limits = limits.map(|(key, limit)| (key.into(), limit));
     put(certainty, "limits", Value::Map(limits.into()));
-    put(certainty, "coverage", 0.95_f32);
 }
 
 fn upgrade_layers(network: &mut Value) {

@@ -48,6 +48,7 @@ pub(super) fn role_of(key: &str, options: &ReadOptions) -> Option<(Role, usize)>
         "place" => (Place, 0),
         "device" => (Device, 0),
         "time" => (Time, 0),
+        "moved" => (Moved, 0),
         "l" | "L" => (Place, 100),
         "d" | "D" => (Device, 100),
         _ => Name::new(key).role()?,
@@ -165,8 +166,13 @@ impl<'a> Fields<'a> {
         let is_nested = |role| self.best(role).is_some_and(|field| field.rank >= NESTED_RANK);
         let has_own_degrees = self.has(Lat) && !is_nested(Lat) && is_nested(X);
         let metres = [X, Y].into_iter().filter(|_| !has_own_degrees);
-        for role in metres.chain([Lat, Lon, Floor, Building, Place, Device, Time, Date]) {
+        for role in metres
+            .chain([Lat, Lon, Floor, Building, Place, Device, Time, Date, MovedEast, MovedNorth])
+        {
             self.read(role, |text| builder.set(role, text, 1.0))?;
+        }
+        if let Some(field) = self.best(Moved).filter(|field| field.value.get() != "null") {
+            builder.set(Moved, field.value.get().trim_matches('"'), 1.0)?;
         }
         for role in [Accuracy, PositionAge].into_iter().filter(|&role| self.has_scalar(role)) {
             self.read(role, |text| builder.set(role, text, 1.0))?;

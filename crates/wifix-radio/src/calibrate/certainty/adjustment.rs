@@ -4,6 +4,7 @@ use wifix_math::stats::{mean_and_variance, quantile};
 
 use super::CertaintyModel;
 use super::fitting::{Case, FAMILIAR_SHARE, HELD_OUT_COVERAGE};
+use crate::calibrate::quality::Quality;
 use crate::calibrate::regression::logistic;
 
 /// What the survey says of the radius is worth this many of the user's scans.
@@ -20,8 +21,14 @@ impl CertaintyModel {
             .map(|it| self.regressions(&it.outcome.quality).elsewhere.at(&it.predictors()));
         // They can show that the limit is too strict, and are too few to show that it is too lax.
         let tolerance = quantile(odds, FAMILIAR_SHARE).unwrap_or(0.0).max(0.0);
-        for lines in &mut self.regressions {
-            lines.radius.intercept += widening;
+        let scans = || given.iter().map(|case| &case.outcome.quality);
+        let usual_unlisted = quantile(scans().map(Quality::unlisted_ratio), 0.5);
+        self.limits.lists_all &= usual_unlisted < Some(0.5 * self.limits.unlisted);
+        for (group, lines) in self.regressions.iter_mut().enumerate() {
+            // Scans of one group are no reason to narrow the radius of another.
+            let members = scans().filter(|scan| self.limits.group(scan) as usize == group).count();
+            lines.radius.intercept +=
+                if 2 * members > given.len() { widening } else { widening.max(0.0) };
             lines.area.intercept += shift;
             lines.elsewhere.intercept -= tolerance;
         }

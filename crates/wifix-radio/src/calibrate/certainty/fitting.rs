@@ -1,6 +1,7 @@
 //! Fits the regressions to the outcomes of the trials.
 
-use wifix_core::Points;
+use wifix_core::Dataset;
+use wifix_math::simd;
 use wifix_math::stats::quantile;
 
 use super::{CertaintyModel, Group, Limits, Regressions};
@@ -10,6 +11,7 @@ use crate::calibrate::outcome::Outcome;
 use crate::calibrate::predictors::{Predictors, Sureness, predictors};
 use crate::calibrate::quality::Quality;
 use crate::calibrate::regression::{Example, Linear};
+use crate::profiles::faint_reading;
 
 // The groups.
 /// A short scan has at most this many readings, and at most half of a usual scan's.
@@ -21,9 +23,7 @@ const WEAK_SHARE: f64 = 0.02;
 const LEAST_SCANS: usize = 30;
 
 // The radius.
-/// The share of new scans that it should hold.
-const COVERAGE: f32 = 0.95;
-/// It holds a little more of the held-out scans, which it was fitted to.
+/// It holds this share of the held-out scans, a little more than of new ones, which it never saw.
 pub(super) const HELD_OUT_COVERAGE: f64 = 0.96;
 /// The least radius, against the spacing of the points: scans are taken between them too.
 const LEAST_RADIUS: f32 = 0.5;
@@ -37,8 +37,12 @@ pub(super) const FAMILIAR_SHARE: f64 = 0.98;
 const LEAST_EVIDENCE: [f32; 2] = [1.5, 2.2];
 /// Multiplies the log-odds around that limit, so that a scan that tells little is not doubted.
 const STEEPNESS: f32 = 2.5;
-/// A short or weak scan is also unknown if it hears this many other access points for each of the survey's.
+/// A poor scan is also unknown if it hears this many other access points for each of the survey's.
 const MOST_UNLISTED: f32 = 1.5;
+/// A survey lists its neighbours' access points too if this share are never louder than this many dB
+/// above a faint reading. An owner's are each loud somewhere.
+const NEIGHBOURS_SHARE: f64 = 0.15;
+const NEVER_LOUD: f32 = 15.0;
 
 /// An outcome, with what the regressions take from it.
 pub(super) struct Case<'a> {
@@ -67,8 +71,9 @@ impl CertaintyModel {
         trials: &[Vec<Outcome<'_>>],
         elsewhere: &[(Quality, Condition)],
         given: &[Vec<Outcome<'_>>],
-        points: &Points,
+        data: &Dataset,
     ) -> Self {
+        let points = data.points();
         let spacing = points.spacing(&Vec::from_iter(0..points.len() as u32), 1);
         // Points that are each alone on their level have no spacing.
         let unit = points.has_coordinates().then(|| LEAST_RADIUS * spacing.unwrap_or(2.0));
@@ -83,7 +88,7 @@ impl CertaintyModel {
             let difficulties = difficulties_without(Some(number));
             cases.extend(outcomes.iter().map(|outcome| Case::new(outcome, unit, &difficulties)));
         }
-        let limits = limits(&cases);
+        let limits = limits(&cases, data);
         let regressions = [Group::Short, Group::Weak, Group::Full].map(|group| {
             let members = cases.iter().filter(|case| limits.group(&case.outcome.quality) == group);
             let is_rare = members.count() < LEAST_SCANS;
@@ -100,7 +105,7 @@ impl CertaintyModel {
         let difficulties = difficulties_without(None);
         let given = given.iter().flatten().map(|outcome| Case::new(outcome, unit, &difficulties));
         let given = Vec::from_iter(given);
-        let mut model = Self { unit, difficulties, limits, regressions, coverage: COVERAGE };
+        let mut model = Self { unit, difficulties, limits, regressions };
         if !given.is_empty() {
             model.adjust(&cases, &given);
         }
@@ -108,12 +113,16 @@ impl CertaintyModel {
     }
 }
 
-fn limits(cases: &[Case<'_>]) -> Limits {
+fn limits(cases: &[Case<'_>], data: &Dataset) -> Limits {
     let plain = cases.iter().filter(|case| case.outcome.kind.condition == Condition::AsSurveyed);
     let scans = plain.map(|case| case.outcome.quality);
     let usual = quantile(scans.clone().map(|scan| scan.readings as f32), 0.5).unwrap_or(0.0);
     let weakest = quantile(scans.map(|scan| scan.mean_height), WEAK_SHARE).unwrap_or(0.0);
+    let by_column = data.features().transposed();
+    let heard = by_column.rows().filter(|column| !column.values.is_empty());
+    let quiet = quantile(heard.map(|column| simd::max(column.values)), NEIGHBOURS_SHARE);
     Limits {
+        lists_all: quiet < Some(faint_reading(data.features()) + NEVER_LOUD),
         readings: MOST_SHORT.min(usual as usize / 2),
         mean_height: weakest - WEAK_MARGIN,
         unlisted: MOST_UNLISTED,
