@@ -76,12 +76,8 @@ pub fn load(name: &str) -> Result<Scans> {
             ReadOptions { labels: vec![sibling(path, "rssis", "coordinates")], ..plain.clone() }
         }),
         "ncepu" => Ok(Scans { survey: ncepu("01/trn", 4)?, test: ncepu("06/tst", 8)? }),
-        "walks" | "mall" => {
-            let (survey, walks) = if name == "mall" { walks_in(&MALL_FLOORS) } else { walks() }?;
-            let mut test = Survey::default();
-            walks.iter().for_each(|walk| test.append(walk));
-            Ok(Scans { survey, test })
-        }
+        "walks" => walks_in(&["walks/B1"]),
+        "mall" => walks_in(&MALL_FLOORS),
         _ => bail!("there is no site `{name}`; try {}", NAMES.join(", ")),
     }
 }
@@ -92,12 +88,7 @@ pub fn sectors(power: &str) -> Result<Scans> {
     last_of_each_place(&read(&path, &ReadOptions::default())?)
 }
 
-/// The survey of `walks`, and each of its test walks apart.
-pub fn walks() -> Result<(Survey, Vec<Survey>)> {
-    walks_in(&["walks/B1"])
-}
-
-fn walks_in(folders: &[&str]) -> Result<(Survey, Vec<Survey>)> {
+fn walks_in(folders: &[&str]) -> Result<Scans> {
     let mut paths = Vec::new();
     for folder in folders {
         let folder = fetch::local_copy().unwrap_or_else(fetch::datasets).join(folder);
@@ -108,7 +99,7 @@ fn walks_in(folders: &[&str]) -> Result<(Survey, Vec<Survey>)> {
         }
     }
     paths.sort();
-    let (mut survey, mut test) = (Survey::default(), Vec::new());
+    let (mut survey, mut test) = (Survey::default(), Survey::default());
     for path in &paths {
         let walk = match ingest::read(path, &ReadOptions::default()) {
             // Some walks ended before their first scan.
@@ -118,9 +109,9 @@ fn walks_in(folders: &[&str]) -> Result<(Survey, Vec<Survey>)> {
         let is_test = TEST_WALKS
             .iter()
             .any(|end| path.to_string_lossy().trim_end_matches(".gz").ends_with(end));
-        if is_test { test.push(walk) } else { survey.append(&walk) }
+        if is_test { &mut test } else { &mut survey }.append(&walk);
     }
-    Ok((survey, test))
+    Ok(Scans { survey, test })
 }
 
 fn last_of_each_place(all: &Survey) -> Result<Scans> {

@@ -61,6 +61,7 @@ pub fn run(args: Args) -> Result<()> {
         place: args.place,
         device: args.device.or(scan.labels.device.clone()),
         time: scan.labels.time.or(Some(now)),
+        moved: scan.labels.moved,
     };
     let (name, heard) = (args.survey.display(), scan.readings.len());
     output::note(match ingest::record(&args.survey, &scan.with(labels))? {

@@ -34,6 +34,9 @@ pub struct Args {
     /// Devices that send them in turn.
     #[arg(long, default_value_t = 100_000)]
     devices: usize,
+    /// Also post a batch of 1,000 scans every second. Its own latency is not counted.
+    #[arg(long)]
+    batches: bool,
 }
 
 /// Prints the load table of `docs/service.md`.
@@ -54,6 +57,8 @@ pub fn run(args: &Args) -> Result<()> {
             scope.spawn(move || traffic.send(address, (first..args.requests).step_by(CONNECTIONS)))
         };
         let senders: Vec<_> = (0..CONNECTIONS).map(send).collect();
+        let batches =
+            args.batches.then(|| scope.spawn(move || traffic.send_batches(address, args.requests)));
         for part in 1..=PARTS {
             let due = traffic.due(args.requests * part as usize / PARTS as usize);
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
@@ -64,6 +69,7 @@ pub fn run(args: &Args) -> Result<()> {
                 locator.save(&model)?;
             }
         }
+        batches.map_or(Ok(()), |batches| batches.join().ok().context("a sender panicked")?)?;
         senders
             .into_iter()
             .map(|sender| sender.join().ok().context("a sender panicked"))

@@ -1,8 +1,8 @@
-//! `wifix health` and `wifix locate --track`.
+//! `wifix health` and tracks.
 
 use serde_json::Value;
 use wifix::sim::Simulation;
-use wifix::{Survey, ingest};
+use wifix::{Position, Survey, ingest};
 
 use crate::Folder;
 
@@ -84,4 +84,45 @@ fn scans_that_cannot_be_tracked_are_located_alone_with_a_note() {
         String::from_utf8_lossy(&output.get_output().stderr)
             .contains("8 scans lack a `device` or a `time`")
     );
+}
+
+/// A walk whose scans say how far it went, to within 10 cm.
+pub fn walk_with_motion(site: &Simulation, steps: usize) -> Survey {
+    let (mut walk, mut last) = (site.walk(0, steps), None);
+    for labels in walk.labels_mut() {
+        let Some(Position::Metres { x, y }) = labels.position else { continue };
+        let way = |[east, north]: [f64; 2]| {
+            [x - east, y - north].map(|it| (10.0 * it).round() as f32 / 10.0)
+        };
+        labels.moved = last.replace([x, y]).map(way);
+    }
+    walk
+}
+
+#[test]
+fn motion_lowers_the_error_of_a_track_and_the_report_draws_it() {
+    let site = Simulation::demo(1);
+    let folder = trained_on(&site.survey(3));
+    folder.write("walk.jsonl", json_lines(&walk_with_motion(&site, 150)));
+    let [alone, tracked, smoothed] = ["", "--track", "--smooth"].map(|option| {
+        let figures =
+            folder.ok(&format!("evaluate model walk.jsonl --json --report report.html {option}"));
+        let page = String::from_utf8(folder.read("report.html")).unwrap();
+        assert_eq!(page.contains("<polyline class=\"placed\""), !option.is_empty());
+        parsed(&figures.replace('\n', ""))[0]["error"]["mean"].as_f64().unwrap()
+    });
+    assert!(tracked < 0.9 * alone && smoothed < 0.9 * tracked, "{alone}, {tracked}, {smoothed}");
+    assert_eq!(folder.ok("locate model walk.jsonl --smooth").lines().count(), 151);
+}
+
+#[test]
+fn scans_out_of_order_or_far_apart_get_a_note() {
+    let folder = Folder::trained();
+    for (times, note) in [([9, 5], "1 scans are earlier"), ([5, 9000], "no device has two scans")] {
+        let scan =
+            |time| format!("{{\"readings\":{{\"front\":-41}},\"device\":\"a\",\"time\":{time}}}\n");
+        folder.write("scans.jsonl", times.map(scan).concat());
+        let output = folder.wifix("locate model scans.jsonl --track").assert().success();
+        assert!(String::from_utf8_lossy(&output.get_output().stderr).contains(note), "{note}");
+    }
 }

@@ -13,7 +13,7 @@ const PROMINENCE: f64 = 1.2;
 /// A step takes at least the first of these milliseconds, and is spread over at most the second.
 const STEP_TIMES: [i64; 2] = [300, 700];
 /// A step's metres, over the fourth root of its swing.
-const STRIDE: f64 = 0.43;
+const STRIDE: f64 = 0.41;
 /// After this many milliseconds without a sample, a sensor has stopped.
 const LONGEST_GAP: i64 = 1000;
 

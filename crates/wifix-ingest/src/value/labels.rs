@@ -149,7 +149,7 @@ fn pair(text: &str) -> Result<Option<[Option<f64>; 2]>> {
     }
 }
 
-fn wrong_motion() -> Error {
+pub(crate) fn wrong_motion() -> Error {
     Error::invalid("`moved` needs two numbers, the metres east and north, and under 1,000 km")
 }
 

@@ -29,8 +29,12 @@ POSI;4.000;3;40.5;-3.0;1;2
 
 #[test]
 fn a_walks_scans_lie_between_its_waypoints() {
-    let labels =
-        |x, y, time| Labels { floor: Some("B1".into()), time: Some(time), ..Labels::at(x, y) };
+    let labels = |x, y, time| Labels {
+        floor: Some("B1".into()),
+        device: Some("walker".into()),
+        time: Some(time),
+        ..Labels::at(x, y)
+    };
     let expected = [
         Scan::new([(A, -50.0)]).with(labels(2.0, 1.0, 11.0)),
         Scan::new([(B, -55.0)]).with(labels(8.0, 4.0, 15.0)),
@@ -47,7 +51,7 @@ fn a_sensor_logs_scans_lie_between_its_marks() {
         building: Some("2".into()),
         device: Some("Phone 7".into()),
         time: Some(1_706_693_400.0 + seconds),
-        place: None,
+        ..Labels::default()
     };
     let expected = [
         Scan::new([(A, -50.0)]).with(labels(40.125, "0", 1.0)),

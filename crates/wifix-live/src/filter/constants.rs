@@ -15,6 +15,10 @@ pub(super) struct Constants {
     pub shared_metres: f32,
     /// And over this many seconds.
     pub shared_seconds: f32,
+    /// The rest of its variance is multiplied by this for a device that is still.
+    pub still_jitter: f32,
+    /// And by this for one that moves without `moved`, whose wandering takes up part of it.
+    pub moving_jitter: f32,
     /// Errors follow Student's t with this many degrees of freedom.
     pub freedom: f32,
     /// A track's radius is at least this share of the scan's own: the largest errors last longest.
@@ -65,6 +69,8 @@ pub(super) const CONSTANTS: Constants = Constants {
     shared: 0.6,
     shared_metres: 15.0,
     shared_seconds: 300.0,
+    still_jitter: 0.1,
+    moving_jitter: 0.3,
     freedom: 4.0,
     least_radius: 0.8,
     least_still_chance: 0.05,

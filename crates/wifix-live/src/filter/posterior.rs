@@ -74,17 +74,17 @@ impl Posterior {
                     continue;
                 }
                 let predicted = last.state.predicted(transition.motion(mode));
+                let (jitter, least) = match mode {
+                    Mode::Still => (constants.still_jitter, constants.least_still_chance),
+                    Mode::Moving => (constants.moving_jitter, constants.least_moving_chance),
+                    _ => (1.0, constants.least_moving_chance),
+                };
                 let (updated, density) = match points.has_coordinates() {
-                    true => predicted.updated(scan.position),
+                    true => predicted.updated(scan.position, jitter),
                     false => (predicted, 1.0),
                 };
-                let least = alike
-                    * match mode {
-                        Mode::Still => constants.least_still_chance,
-                        _ => constants.least_moving_chance,
-                    };
                 // An unknown scan says little about the area.
-                let least = least.max((1.0 - scan.here) * alike * constants.unknown_by_chance);
+                let least = alike * least.max((1.0 - scan.here) * constants.unknown_by_chance);
                 let fit = prior * density * layout.extent;
                 for (point, chance) in targets.clone() {
                     let passage = transition.passage(mode, origin, points[point as usize]);

@@ -7,8 +7,10 @@ use super::state::{Plane, plane};
 
 /// Scans further apart than this many seconds may have had others between them.
 const LONGEST_STEP: f64 = 30.0;
-/// The fit needs this many steps, and this correlation between theirs and the map's.
-const LEAST_STEPS: usize = 10;
+/// Steps are summed into legs of this many metres. The positions of single scans are too rough.
+const LEG: f32 = 10.0;
+/// The fit needs this many legs, and this correlation between theirs and the map's.
+const LEAST_LEGS: usize = 5;
 const LEAST_CORRELATION: f32 = 0.7;
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -27,11 +29,11 @@ impl Rotation {
     }
 
     pub fn learn(site: &Site, data: &Dataset) -> Self {
-        let steps = steps(data);
+        let legs = legs(data);
         let fit = |is_mirrored: bool| {
             let unturned = Self { is_mirrored, east: None };
             let (mut product, mut lengths, mut moved_squares) = (Plane::default(), 0.0, 0.0);
-            for &(moved, on_map) in &steps {
+            for &(moved, on_map) in &legs {
                 let moved = unturned.orient(moved);
                 product += on_map * moved.conj();
                 lengths += on_map.norm() * moved.norm();
@@ -43,7 +45,7 @@ impl Rotation {
         let [plain, mirrored] = [false, true].map(fit);
         // A straight corridor fits both alike, and most maps are not mirrored.
         let (correlation, best) = if mirrored.0 > plain.0 + 0.1 { mirrored } else { plain };
-        let is_clear = steps.len() >= LEAST_STEPS && correlation >= LEAST_CORRELATION;
+        let is_clear = legs.len() >= LEAST_LEGS && correlation >= LEAST_CORRELATION;
         if is_clear { best } else { Self::assumed(site) }
     }
 
@@ -60,8 +62,8 @@ impl Rotation {
     }
 }
 
-/// Each `moved` of the survey, with the way from that device's scan before it.
-fn steps(data: &Dataset) -> Vec<(Xy, Plane)> {
+/// The legs of the survey's walks: as their devices tell them, and as they lie on the map.
+fn legs(data: &Dataset) -> Vec<(Xy, Plane)> {
     let origin = |row: usize| data.origins()[row];
     let timed =
         (0..data.len()).filter_map(|row| Some((origin(row).device, origin(row).time?, row)));
@@ -72,5 +74,13 @@ fn steps(data: &Dataset) -> Vec<(Xy, Plane)> {
         let follows = device == same && now - then <= LONGEST_STEP && from.level == to.level;
         follows.then(|| (moved, plane(to.xy) - plane(from.xy)))
     };
-    order.array_windows().filter_map(step).collect()
+    let (mut legs, mut leg) = (Vec::new(), (Xy::default(), Plane::default()));
+    for step in order.array_windows().map(step) {
+        let extended = |([x, y], way): (Xy, Plane)| ([leg.0[0] + x, leg.0[1] + y], leg.1 + way);
+        leg = step.map(extended).unwrap_or_default();
+        if plane(leg.0).norm() >= LEG {
+            legs.push(std::mem::take(&mut leg));
+        }
+    }
+    legs
 }

@@ -81,13 +81,13 @@ impl State {
         Self { mean: step * self.mean, covariance }
     }
 
-    /// The state after a scan, and the density of that scan's position.
-    pub fn updated(&self, scan: Measurement) -> (Self, f32) {
+    /// The state after a scan, and the density of its position. `jitter` scales its unshared variance.
+    pub fn updated(&self, scan: Measurement, jitter: f32) -> (Self, f32) {
         let Measurement { xy, deviation, shared, freedom } = scan;
         let miss = xy - self.mean[POSITION] - self.mean[SHARED] * deviation;
         let with_scan =
             self.covariance.column(POSITION) + self.covariance.column(SHARED).scale(deviation);
-        let own = (1.0 - shared) * deviation * deviation;
+        let own = jitter * (1.0 - shared) * deviation * deviation;
         let variance = (with_scan[POSITION].re + with_scan[SHARED].re * deviation).max(0.0) + own;
         let surprise = miss.norm_sqr() / variance;
         let density =

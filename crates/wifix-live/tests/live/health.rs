@@ -23,7 +23,7 @@ impl Surveyed {
     }
 
     fn review(&self, scans: &Survey) -> Monitor {
-        Monitor::review(&self.site, &self.baseline, scans).unwrap()
+        Monitor::review(&self.site, &self.baseline, scans, |_| Ok(Vec::new())).unwrap()
     }
 
     /// Visits that do not hear these access points. Their numbers are the site's columns too.
@@ -58,7 +58,7 @@ fn a_sound_site_raises_no_alarm() {
         assert_eq!((summary(&report.findings), report.healthy), (vec![], 44), "seed {seed}");
         let mut monitor = demo.monitor();
         for scan in 0..scans.len() {
-            monitor.observe(&scans.select([scan]), ());
+            monitor.observe(&scans.select([scan]), &[], ());
             assert_eq!(monitor.distrusted(), [0_u32; 0], "seed {seed}, scan {scan}");
         }
     }
@@ -99,8 +99,8 @@ fn one_device_cannot_get_an_access_point_distrusted() {
     for name in [Some("liar"), None] {
         let (mut monitor, honest) = (demo.monitor(), demo.simulation.visits(40));
         for turn in 0..honest.len() {
-            monitor.observe(&by(name, lies.select(turn * 50..(turn + 1) * 50)), "its address");
-            monitor.observe(&honest.select([turn]), "another address");
+            monitor.observe(&by(name, lies.select(turn * 50..(turn + 1) * 50)), &[], "its address");
+            monitor.observe(&honest.select([turn]), &[], "another address");
             assert_eq!(monitor.distrusted(), [0_u32; 0]);
         }
     }
@@ -112,9 +112,47 @@ fn phones_that_lack_a_band_do_not_outvote_one_that_hears_it() {
     let (deaf, hearing) = (demo.visits_without(400, &[3]), demo.simulation.visits(400));
     let mut monitor = demo.monitor();
     for turn in 0..deaf.len() {
-        monitor.observe(&by(Some("new phone"), hearing.select([turn])), ());
-        monitor.observe(&by(Some(["old phone", "old watch"][turn % 2]), deaf.select([turn])), ());
+        monitor.observe(&by(Some("new phone"), hearing.select([turn])), &[], ());
+        monitor.observe(
+            &by(Some(["old phone", "old watch"][turn % 2]), deaf.select([turn])),
+            &[],
+            (),
+        );
         assert_eq!(monitor.distrusted(), [0_u32; 0]);
+    }
+}
+
+#[test]
+fn tags_that_hear_one_band_get_nothing_distrusted() {
+    // Two tags, and one that leaves its name out of every other scan.
+    for (seed, names) in
+        (0..4).flat_map(|seed| [(seed, [Some("a"), Some("b")]), (seed, [Some("a"), None])])
+    {
+        let demo = Surveyed::demo(seed);
+        let mut scans = demo.visits_without(1000, &Vec::from_iter((0..44).step_by(2)));
+        for (labels, name) in scans.labels_mut().iter_mut().zip(names.iter().cycle()) {
+            labels.device = name.map(Into::into);
+        }
+        assert_eq!(summary(&demo.review(&scans).report().findings), [], "{seed}, {names:?}");
+        let mut monitor = demo.monitor();
+        for scan in 0..scans.len() {
+            monitor.observe(&scans.select([scan]), &[], "their address");
+            assert_eq!(monitor.distrusted(), [0_u32; 0], "{seed}, {names:?}, scan {scan}");
+        }
+    }
+}
+
+#[test]
+fn two_phones_notice_a_wide_outage_of_what_they_heard_before() {
+    let demo = Surveyed::demo(1);
+    let (mut monitor, half) = (demo.monitor(), Vec::from_iter((0..44).step_by(2)));
+    for silent in [&[][..], &half] {
+        let mut scans = demo.visits_without(1000, silent);
+        for (labels, name) in scans.labels_mut().iter_mut().zip(["a", "b"].iter().cycle()) {
+            labels.device = Some(name.into());
+        }
+        monitor.observe(&scans, &[], ());
+        assert_eq!(monitor.distrusted(), silent);
     }
 }
 
@@ -124,9 +162,9 @@ fn unnamed_scans_count_by_sender_in_a_stream_and_one_by_one_in_a_review() {
     let scans = by(None, demo.visits_without(300, &[3]));
     assert_eq!(demo.review(&scans).distrusted(), [3]);
     let mut monitor = demo.monitor();
-    monitor.observe(&scans, "first");
+    monitor.observe(&scans, &[], "first");
     assert_eq!(monitor.distrusted(), [0_u32; 0]);
-    monitor.observe(&scans, "second");
+    monitor.observe(&scans, &[], "second");
     assert_eq!(monitor.distrusted(), [3]);
 }
 
@@ -137,7 +175,7 @@ fn a_part_of_the_site_that_nobody_visits_is_not_an_outage() {
     let in_one_building = |&scan: &usize| visits.labels()[scan].building == Some("B1".into());
     let scans = visits.select((0..visits.len()).filter(in_one_building));
     let mut monitor = campus.monitor();
-    monitor.observe(&scans, ());
+    monitor.observe(&scans, &[], ());
     for report in [monitor.report(), campus.review(&scans).report()] {
         assert_eq!(summary(&report.findings), []);
         assert!(report.unobserved > 128, "{report:?}");
@@ -149,7 +187,7 @@ fn trust_is_lost_in_an_outage_and_returns_after_it() {
     let demo = Surveyed::demo(5);
     let mut monitor = demo.monitor();
     for silent in [&[][..], &[3, 20], &[20], &[]] {
-        monitor.observe(&demo.visits_without(600, silent), ());
+        monitor.observe(&demo.visits_without(600, silent), &[], ());
         assert_eq!(monitor.distrusted(), silent);
     }
 }
@@ -159,10 +197,10 @@ fn trust_returns_even_when_too_little_is_trusted_to_match_by() {
     let home = Surveyed::new(Simulation::home(1), 30);
     let mut monitor = home.monitor();
     for silent in [&[0][..], &[0, 2], &[0, 2, 4]] {
-        monitor.observe(&home.visits_without(300, silent), ());
+        monitor.observe(&home.visits_without(300, silent), &[], ());
         assert_eq!(monitor.distrusted(), silent);
     }
-    monitor.observe(&home.visits_without(300, &[1, 3, 5]), ());
+    monitor.observe(&home.visits_without(300, &[1, 3, 5]), &[], ());
     assert!([0, 2, 4].iter().all(|column| !monitor.distrusted().contains(column)));
 }
 
@@ -176,7 +214,7 @@ fn a_flood_of_names_is_forgotten_and_a_regular_newcomer_is_not() {
         );
     });
     let mut monitor = demo.monitor();
-    monitor.observe(&scans, ());
+    monitor.observe(&scans, &[], ());
     assert_eq!(summary(&monitor.report().findings), [(Condition::New, "regular")]);
 }
 

@@ -1,30 +1,58 @@
-use wifix_core::{Answer, Certainty, Fix, Labels, Position, Scan, Site, Status};
-use wifix_live::{TrackLimits, Tracker};
+//! The filter on made-up answers.
+
+use std::sync::Arc;
+
+use rand::RngExt;
+use wifix_core::{
+    Answer, Certainty, Fix, Labels, Position, Run, Scan, Site, Status, TrackLearner, TrackModel,
+};
+use wifix_live::{BayesFilter, TrackLimits, Tracker, smooth};
 
 /// The first point upstairs.
 const UPSTAIRS: u32 = 100;
 
 /// Two floors of a corridor with a point at every metre, in rooms that are 10 m long.
-fn corridor() -> Site {
+///
+/// The surveyor's phone says that each metre along it is this far east and north.
+fn corridor_walked(moved: Option<[f32; 2]>) -> (Site, Arc<dyn TrackModel>) {
     let scan = |point: u32| {
         let labels = Labels {
             floor: Some((point / UPSTAIRS).to_string().into()),
             place: Some(format!("room {}", point / 10).into()),
+            time: Some(point.into()),
+            moved,
             ..Labels::at((point % UPSTAIRS).into(), 0.0)
         };
         Scan::new([("beacon", -50.0)]).with(labels)
     };
-    Site::learn(&(0..2 * UPSTAIRS).map(scan).collect()).unwrap().0
+    let (site, data) = Site::learn(&(0..2 * UPSTAIRS).map(scan).collect()).unwrap();
+    let model = BayesFilter::default().fit(&site, &data).unwrap().into();
+    (site, model)
+}
+
+fn tracker_with(limits: TrackLimits) -> Tracker {
+    let (site, model) = corridor_walked(None);
+    Tracker::new(&site, model, limits)
 }
 
 fn tracker() -> Tracker {
-    Tracker::new(&corridor(), TrackLimits::default())
+    tracker_with(TrackLimits::default())
 }
 
+/// An answer that is sure of a point, but for the room next door where that is near.
 fn answer(point: u32) -> Answer {
+    let near =
+        [(point, 0.6), (point.saturating_sub(1), 0.2), ((point + 1).min(2 * UPSTAIRS - 1), 0.2)];
+    let other_areas = if matches!(point % 10, 0 | 9) { 0.2 } else { 0.001 };
+    let confidence = Certainty::COVERAGE * (0.999 - other_areas);
+    let certainty = Some(Certainty { confidence, other_areas, radius: Some(10.0), unknown: false });
+    Answer { certainty, ..Answer::from_weights(near) }
+}
+
+fn unknown(point: u32) -> Answer {
     let certainty =
-        Some(Certainty { confidence: 0.9, other_areas: 0.05, radius: Some(5.0), unknown: false });
-    Answer { certainty, ..Answer::from_weights([(point, 1.0)]) }
+        Certainty { confidence: 0.1, other_areas: 0.0, radius: Some(10.0), unknown: true };
+    Answer { certainty: Some(certainty), ..answer(point) }
 }
 
 fn labels(device: &str, time: f64) -> Labels {
@@ -35,13 +63,17 @@ fn fix(tracker: &mut Tracker, labels: Labels, answer: Option<Answer>) -> Fix {
     tracker.fixes(&[labels], &[answer]).unwrap().remove(0)
 }
 
-/// The fixes of one phone whose scans, 2 seconds apart, are placed at these points.
-fn follow(points: impl IntoIterator<Item = u32>) -> Vec<Fix> {
+/// The fixes of one phone whose scans are this many seconds apart.
+fn follow_every(seconds: f64, answers: impl IntoIterator<Item = Answer>) -> Vec<Fix> {
     let mut tracker = tracker();
-    let next = |(scan, point)| {
-        fix(&mut tracker, labels("phone", 2.0 * f64::from(scan)), Some(answer(point)))
+    let next = |(scan, answer)| {
+        fix(&mut tracker, labels("phone", seconds * f64::from(scan)), Some(answer))
     };
-    (0..).zip(points).map(next).collect()
+    (0..).zip(answers).map(next).collect()
+}
+
+fn follow(points: impl IntoIterator<Item = u32>) -> Vec<Fix> {
+    follow_every(2.0, points.into_iter().map(answer))
 }
 
 fn rooms(fixes: &[Fix]) -> Vec<u32> {
@@ -54,50 +86,129 @@ fn east(fix: &Fix) -> f64 {
 }
 
 #[test]
-fn a_still_phone_keeps_its_room_and_its_floor() {
-    assert_eq!(rooms(&follow([9, 10, 9, 10, 10, 9, UPSTAIRS + 9, 10, 9])), [0; 9]);
+fn a_phone_that_has_lain_still_keeps_its_room_and_names_the_other_as_an_alternative() {
+    let fixes = follow([9; 30].into_iter().chain([10, 9, 10]));
+    assert_eq!(rooms(&fixes), [0; 33]);
+    let (confidence, other) = (fixes[32].confidence.unwrap(), &fixes[32].alternatives[0]);
+    assert_eq!(other.location.place, Some("room 1".into()));
+    assert!(confidence / Certainty::COVERAGE + other.probability <= 1.0001, "{:?}", fixes[32]);
 }
 
 #[test]
-fn a_move_is_followed_by_the_third_scan() {
-    for goal in [10, 15, 90, UPSTAIRS + 9] {
-        let fixes = follow([9, 9, 9, goal, goal, goal]);
-        assert_eq!(rooms(&fixes)[5], goal / 10);
-        assert!((east(&fixes[5]) - f64::from(goal % UPSTAIRS)).abs() < 0.5, "{goal}: {fixes:?}");
+fn a_jump_is_followed_by_the_third_scan() {
+    for goal in [15, 95, UPSTAIRS + 5] {
+        let fixes = follow([5; 30].into_iter().chain([goal; 3]));
+        assert_eq!(rooms(&fixes)[32], goal / 10);
+        assert!((east(&fixes[32]) - f64::from(goal % UPSTAIRS)).abs() < 2.0, "{goal}: {fixes:?}");
     }
 }
 
 #[test]
 fn a_walker_changes_room_at_the_door() {
-    let walk = || (0..40).step_by(3);
+    let walk = || (2..60).step_by(3);
     assert_eq!(rooms(&follow(walk())), Vec::from_iter(walk().map(|point| point / 10)));
 }
 
 #[test]
-fn one_wild_scan_moves_the_track_no_faster_than_a_walk() {
-    let fixes = follow([5, 5, 80, 5, 5]);
-    assert!(fixes.windows(2).all(|pair| (east(&pair[1]) - east(&pair[0])).abs() < 6.0));
-    assert_eq!(rooms(&fixes), [0; 5]);
-    assert!(fixes[2].radius > Some(50.0), "the radius must admit that the scan may be right");
+fn earlier_scans_count_for_little_after_minutes() {
+    let points = [5, 5, 5, UPSTAIRS + 5, 85, 25];
+    for (fix, point) in follow_every(120.0, points.map(answer)).iter().zip(points) {
+        assert_eq!(rooms(std::slice::from_ref(fix)), [point / 10]);
+        assert!((east(fix) - f64::from(point % UPSTAIRS)).abs() < 0.3, "{point}: {fix:?}");
+    }
 }
 
 #[test]
-fn a_vehicle_is_not_left_behind() {
-    let fixes = follow([0, 33, 66, 99, 66]);
-    assert_eq!([2, 3, 4].map(|scan| east(&fixes[scan])), [66.0, 99.0, 66.0]);
+fn one_unknown_scan_is_put_down_to_chance_and_a_run_of_them_is_not() {
+    let answers = "LLLLULLUUUUUUUUUULLL"
+        .bytes()
+        .map(|kind| if kind == b'L' { answer(5) } else { unknown(5) });
+    let fixes = follow_every(2.0, answers);
+    assert!(fixes[..8].iter().all(|fix| fix.status == Status::Located));
+    assert_eq!([fixes[16].status, fixes[19].status], [Status::Unknown, Status::Located]);
+    assert_eq!(follow_every(540.0, [answer(5), unknown(5)])[1].status, Status::Unknown);
+}
+
+/// The mean error of a phone that goes 2 m along the corridor at each scan and says that it has
+/// `moved`: located alone, tracked and smoothed. Every seventh scan has no signal.
+fn errors(surveyed: Option<[f32; 2]>, moved: Option<[f32; 2]>) -> [f64; 3] {
+    let ((site, model), mut rng) = (corridor_walked(surveyed), Run::seeded(1).rng());
+    let (mut truth, mut scans, mut answers) = (Vec::new(), Vec::new(), Vec::new());
+    for (phone, step) in (0..20).flat_map(|phone| (5..45_u32).map(move |step| (phone, step))) {
+        truth.push(f64::from(2 * step));
+        scans.push(Labels { moved, ..labels(&format!("phone {phone}"), 2.0 * f64::from(step)) });
+        // Rooms are as unsure as positions here, so the answers spread over them.
+        let centre = 2 * step + rng.random_range(0..=4) + rng.random_range(0..=4) - 4;
+        let spread = Answer::from_weights((centre - 5..=centre + 5).map(|point| (point, 1.0)));
+        let certainty =
+            Certainty { confidence: 0.6, other_areas: 0.36, radius: Some(10.0), unknown: false };
+        answers.push((step % 7 != 0).then_some(Answer { certainty: Some(certainty), ..spread }));
+    }
+    let alone = answers
+        .iter()
+        .map(|answer| answer.as_ref().map_or(Fix::NO_SIGNAL, |it| site.fix(it).unwrap()));
+    let tracked =
+        Tracker::new(&site, model.clone(), TrackLimits::default()).fixes(&scans, &answers);
+    [alone.collect(), tracked.unwrap(), smooth(&site, &model, &scans, &answers).unwrap()].map(
+        |fixes| {
+            let heard =
+                || fixes.iter().zip(&truth).filter(|pair| pair.0.status != Status::NoSignal);
+            heard().map(|(fix, truth)| (east(fix) - truth).abs()).sum::<f64>()
+                / heard().count() as f64
+        },
+    )
 }
 
 #[test]
-fn an_overruled_room_becomes_the_first_alternative() {
-    let fixes = follow([9, 9, 10]);
-    let (confidence, other) = (fixes[2].confidence.unwrap(), &fixes[2].alternatives[0]);
-    assert_eq!(other.location.place, Some("room 1".into()));
-    assert!(confidence < 0.9 && confidence + other.probability <= 1.0001, "{:?}", fixes[2]);
+fn motion_helps_on_a_turned_map_whether_the_survey_or_the_track_shows_the_turn() {
+    for surveyed in [Some([0.0, 1.0]), None] {
+        let [alone, tracked, smoothed] = errors(surveyed, Some([0.0, 2.0]));
+        assert!(
+            tracked < 0.85 * alone && smoothed < 0.85 * tracked,
+            "{alone}, {tracked}, {smoothed}"
+        );
+    }
+}
+
+#[test]
+fn wrong_motion_costs_little_against_none() {
+    let without = errors(Some([0.0, 1.0]), None)[1];
+    for moved in [[0.0, -2.0], [2.0, 0.0], [0.0; 2], [500.0, 0.0]] {
+        let with = errors(Some([0.0, 1.0]), Some(moved))[1];
+        assert!(with < 1.1 * without, "{moved:?}: {with} m against {without} m");
+    }
+}
+
+#[test]
+fn any_scans_give_sound_fixes_and_smoothing_does_not_depend_on_their_order() {
+    let ((site, model), mut rng) = (corridor_walked(None), Run::seeded(2).rng());
+    let (mut scans, mut answers, mut time) = (Vec::new(), Vec::new(), 0.0);
+    for _ in 0..3000 {
+        time += 10_f64.powf(rng.random_range(-3.0..2.9));
+        let moved =
+            rng.random_bool(0.7).then(|| [0, 1].map(|_| rng.random_range(-1.0_f32..9.0).powi(3)));
+        scans.push(Labels { moved, ..labels("phone", time) });
+        let mut answer =
+            [answer, unknown][usize::from(rng.random_bool(0.2))](rng.random_range(0..2 * UPSTAIRS));
+        answer.certainty.as_mut().unwrap().radius = Some(10_f32.powf(rng.random_range(-3.0..4.0)));
+        answers.push(Some(answer));
+    }
+    let tracked =
+        Tracker::new(&site, model.clone(), TrackLimits::default()).fixes(&scans, &answers).unwrap();
+    let smoothed = smooth(&site, &model, &scans, &answers).unwrap();
+    for fix in tracked.iter().chain(&smoothed) {
+        let others: f32 = fix.alternatives.iter().map(|other| other.probability).sum();
+        assert!((0.0..=1.001).contains(&(fix.confidence.unwrap() + others)), "{fix:?}");
+        assert!(fix.radius.unwrap().is_normal(), "{fix:?}");
+    }
+    scans.reverse();
+    answers.reverse();
+    assert!(smooth(&site, &model, &scans, &answers).unwrap().iter().rev().eq(&smoothed));
 }
 
 #[test]
 fn a_scan_that_follows_no_other_gets_its_own_fix() {
-    let alone = corridor().fix(&answer(50)).unwrap();
+    let alone = corridor_walked(None).0.fix(&answer(50)).unwrap();
     let untimed = Labels { time: None, ..labels("phone", 0.0) };
     let unnamed = Labels { device: None, ..labels("", 1002.0) };
     for next in [
@@ -115,20 +226,8 @@ fn a_scan_that_follows_no_other_gets_its_own_fix() {
 }
 
 #[test]
-fn scans_that_are_not_located_say_so_and_leave_the_track_alone() {
-    let mut tracker = tracker();
-    let mut unknown = answer(50);
-    unknown.certainty.as_mut().unwrap().unknown = true;
-    let answers = [Some(answer(9)), None, Some(unknown), Some(answer(10))];
-    let fixes =
-        tracker.fixes(&[0.0, 1.0, 2.0, 3.0].map(|time| labels("phone", time)), &answers).unwrap();
-    assert_eq!([fixes[1].status, fixes[2].status], [Status::NoSignal, Status::Unknown]);
-    assert_eq!(rooms(&fixes[3..]), [0]);
-}
-
-#[test]
 fn the_least_recent_and_the_idle_devices_are_forgotten() {
-    let mut tracker = Tracker::new(&corridor(), TrackLimits { devices: 64, idle_seconds: 60.0 });
+    let mut tracker = tracker_with(TrackLimits { devices: 64, idle_seconds: 60.0 });
     for number in 0..1000 {
         for device in [&format!("passer-by {number}"), "resident"] {
             fix(&mut tracker, labels(device, 0.0), Some(answer(5)));

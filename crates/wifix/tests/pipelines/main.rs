@@ -4,6 +4,7 @@ mod calibration;
 mod contract;
 mod fusion;
 mod layering;
+mod live;
 mod model_files;
 mod real_surveys;
 mod swapping;

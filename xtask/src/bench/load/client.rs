@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use wifix::Survey;
 
 const PATIENCE: Duration = Duration::from_secs(10);
+const BATCH_SCANS: usize = 1000;
 
 /// Numbered requests, each due at a fixed time whatever became of the ones before.
 pub struct Traffic {
@@ -55,6 +56,22 @@ impl Traffic {
             Ok(due.elapsed().as_secs_f32())
         };
         requests.map(|request| send(request).ok()).collect()
+    }
+
+    /// Sends the largest batch that is allowed, every second until the request `last` is due.
+    pub fn send_batches(&self, address: SocketAddr, last: usize) -> Result<()> {
+        let mut client = Client::connect(address)?;
+        while Instant::now() < self.due(last) {
+            let time = self.start.elapsed().as_secs_f64();
+            let scan = |(device, readings)| {
+                format!(r#"{{"readings":{readings},"device":"batch-{device}","time":{time:.3}}}"#)
+            };
+            let scans =
+                Vec::from_iter((0..BATCH_SCANS).zip(self.readings.iter().cycle()).map(scan));
+            client.ask("POST /v1/locate", &scans.join("\n"))?;
+            std::thread::sleep(Duration::from_secs(1));
+        }
+        Ok(())
     }
 }
 

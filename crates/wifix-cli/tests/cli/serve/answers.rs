@@ -27,7 +27,7 @@ fn answers_equal_those_of_the_command_line() {
         assert_eq!(reply.json(), json!(expected(&scans, option)));
     }
 
-    let walk = json_lines(&site.walk(0, 30));
+    let walk = json_lines(&crate::live::walk_with_motion(&site, 30));
     let tracked = expected(&walk, "--track");
     assert_ne!(tracked, expected(&walk, ""));
     for (scan, mut fix) in walk.lines().zip(tracked) {

@@ -9,7 +9,7 @@ use crate::limits;
 use crate::notes::{Notes, Omission};
 use crate::options::ReadOptions;
 use crate::role::Role::{self, *};
-use crate::value::labels::{Gps, LabelBuilder};
+use crate::value::labels::{Gps, LabelBuilder, wrong_motion};
 use crate::value::name::Name;
 use crate::value::time::TimeStyle;
 
@@ -166,14 +166,10 @@ impl<'a> Fields<'a> {
         let is_nested = |role| self.best(role).is_some_and(|field| field.rank >= NESTED_RANK);
         let has_own_degrees = self.has(Lat) && !is_nested(Lat) && is_nested(X);
         let metres = [X, Y].into_iter().filter(|_| !has_own_degrees);
-        for role in metres
-            .chain([Lat, Lon, Floor, Building, Place, Device, Time, Date, MovedEast, MovedNorth])
-        {
+        for role in metres.chain([Lat, Lon, Floor, Building, Place, Device, Time, Date]) {
             self.read(role, |text| builder.set(role, text, 1.0))?;
         }
-        if let Some(field) = self.best(Moved).filter(|field| field.value.get() != "null") {
-            builder.set(Moved, field.value.get().trim_matches('"'), 1.0)?;
-        }
+        self.read_motion(&mut builder)?;
         for role in [Accuracy, PositionAge].into_iter().filter(|&role| self.has_scalar(role)) {
             self.read(role, |text| builder.set(role, text, 1.0))?;
         }
@@ -186,8 +182,16 @@ impl<'a> Fields<'a> {
         Ok((labels, gps))
     }
 
-    /// The device and time of a request. Its client sees no notes, so a bad `time` is an error.
-    pub fn device_and_time(&self) -> Result<Labels> {
+    fn read_motion(&self, builder: &mut LabelBuilder<'_>) -> Result<()> {
+        for role in [MovedEast, MovedNorth] {
+            self.read(role, |text| builder.set(role, text, 1.0))?;
+        }
+        let moved = self.best(Moved).map(|field| field.value.get()).filter(|&text| text != "null");
+        moved.map_or(Ok(()), |text| builder.set(Moved, text.trim_matches('"'), 1.0))
+    }
+
+    /// The device, time and motion of a request. Its client sees no notes, so a bad one is an error.
+    pub fn request_labels(&self) -> Result<Labels> {
         let (mut builder, mut notes) = (LabelBuilder::default(), Notes::default());
         let is_plain = |role| self.best(role).is_some_and(|field| field.rank <= 1);
         for role in [Device, Time] {
@@ -196,7 +200,11 @@ impl<'a> Fields<'a> {
                 outcome?;
             }
         }
+        self.read_motion(&mut builder)?;
         let labels = builder.finish(TimeStyle::default(), &mut notes)?;
+        if notes.omitted(Omission::Motion) > 0 {
+            return Err(wrong_motion());
+        }
         if is_plain(Time) && notes.omitted(Omission::Time) > 0 {
             let reason = "`time` must be seconds since 1970, or like 2025-03-03T09:00:00Z";
             return Err(Error::invalid(reason));

@@ -221,7 +221,7 @@ impl<'a> Shapes<'a> {
 
     fn scan(&mut self, readings: Vec<Reading>, fields: &Fields) -> Result<RawScan> {
         if self.context.is_request {
-            return Ok(RawScan::new(readings, fields.device_and_time()?));
+            return Ok(RawScan::new(readings, fields.request_labels()?));
         }
         let (labels, gps) = fields.labels(self.context.time_style, &mut self.notes)?;
         Ok(RawScan { gps: Some(gps), ..RawScan::new(readings, labels) })
