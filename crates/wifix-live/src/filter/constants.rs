@@ -13,15 +13,10 @@ pub(super) struct Constants {
     pub shared: f32,
     /// That common error fades by a factor of e over this many metres.
     pub shared_metres: f32,
-    /// And over this many seconds.
+    /// Or, for a device that is still, over this many seconds.
     pub shared_seconds: f32,
-    /// The rest of its variance is multiplied by this for a device that is still.
-    pub still_jitter: f32,
-    /// And by this for one that moves without `moved`, whose wandering takes up part of it.
-    pub moving_jitter: f32,
-    /// Errors follow Student's t with this many degrees of freedom.
-    pub freedom: f32,
-    /// A track's radius is at least this share of the scan's own: the largest errors last longest.
+    /// The largest errors last longest, so a track's radius is at least the scan's own, or this share
+    /// of it while the device is guided by `moved`.
     pub least_radius: f32,
     // The error of a scan's area.
     /// However unlikely a scan finds an area, it keeps this chance for a device that is still.
@@ -31,17 +26,26 @@ pub(super) struct Constants {
     /// Both allow for successive scans that err alike, so they fade over this many seconds.
     pub alike_seconds: f32,
     // Modes.
-    /// The chance that a new track is of a still device.
-    pub still_at_first: f32,
-    /// The chance that a moving device stops, in a second.
-    pub stop_rate: f32,
+    /// The chance at each scan that a moving device has stopped. It is far under the true one,
+    /// because a walker's successive scans are so alike that they would soon pass for a rest.
+    pub stop_chance: f32,
     /// The chance, in a second, that a moving device is somewhere else altogether.
     pub jump_rate: f32,
+    /// It most likely is, once it has had the time to go this far without `moved`.
+    pub lost_metres: f32,
     /// The chance that a device's first `moved` is wrong.
     pub wrong_at_first: f32,
     /// The chance at each scan that its `moved` goes wrong, or comes right.
     pub wrong_rate: f32,
+    /// The odds that `moved` is right grow by e for each time this many square metres by which it
+    /// brings the last scan's position nearer to this one's.
+    pub agreement_variance: f32,
+    /// In one scan their log changes by at most this, since a scan may be far out.
+    pub most_agreement: f32,
     // Motion.
+    /// The share of a scan's variance that a still device's position gains in a second. A short walk
+    /// can pass for a rest, and averaging a true rest gains little.
+    pub still_drift: f32,
     /// A device without `moved` wanders, with the variance that this many seconds' straight travel
     /// gives in each such time.
     pub turn_seconds: f32,
@@ -65,28 +69,28 @@ pub(super) struct Constants {
 }
 
 pub(super) const CONSTANTS: Constants = Constants {
-    deviation: 0.4,
-    shared: 0.6,
-    shared_metres: 15.0,
-    shared_seconds: 300.0,
-    still_jitter: 0.1,
-    moving_jitter: 0.3,
-    freedom: 4.0,
+    deviation: 0.75,
+    shared: 0.27,
+    shared_metres: 50.0,
+    shared_seconds: 5.0,
     least_radius: 0.8,
-    least_still_chance: 0.05,
-    least_moving_chance: 0.003,
+    least_still_chance: 0.25,
+    least_moving_chance: 0.001,
     alike_seconds: 20.0,
-    still_at_first: 0.3,
-    stop_rate: 0.03,
-    jump_rate: 0.002,
-    wrong_at_first: 0.1,
-    wrong_rate: 0.01,
-    turn_seconds: 15.0,
-    drift_a_metre: 0.2,
-    drift_a_second: 0.2,
-    turn_variance: 0.02,
-    room_metres: 6.0,
-    floor_rate: 0.005,
+    stop_chance: 1e-5,
+    jump_rate: 0.001,
+    lost_metres: 30.0,
+    wrong_at_first: 0.55,
+    wrong_rate: 0.0002,
+    agreement_variance: 26.0,
+    most_agreement: 10.0,
+    still_drift: 0.5,
+    turn_seconds: 9.0,
+    drift_a_metre: 0.04,
+    drift_a_second: 0.7,
+    turn_variance: 0.004,
+    room_metres: 12.0,
+    floor_rate: 0.03,
     presence_seconds: 200.0,
     unknown_by_chance: 0.4,
     located_by_chance: 0.05,

@@ -63,7 +63,6 @@ impl<'a> Evidence<'a> {
                 xy: plane(decision.xy),
                 deviation: constants.deviation * radius.max(0.01),
                 shared: constants.shared,
-                freedom: constants.freedom,
             },
         })
     }

@@ -43,13 +43,20 @@ pub(super) struct Posterior {
     /// The chance that the device is on the survey.
     pub here: f32,
     pub had_motion: bool,
+    /// The position of the last scan alone.
+    pub last_xy: Plane,
 }
 
 impl Posterior {
     pub fn first(filter: &Filter, scan: &Evidence<'_>) -> Self {
         let mut mixture = Mixture::new(filter);
         mixture.restart(scan, &[(0, 1.0)], filter.rotation.prior(filter.constants.turn_variance));
-        Self { hypotheses: mixture.finish().0, here: scan.here, had_motion: false }
+        Self {
+            hypotheses: mixture.finish().0,
+            here: scan.here,
+            had_motion: false,
+            last_xy: scan.position.xy,
+        }
     }
 
     /// The posterior after one more scan, and where its hypotheses came from.
@@ -74,18 +81,24 @@ impl Posterior {
                     continue;
                 }
                 let predicted = last.state.predicted(transition.motion(mode));
-                let (jitter, least) = match mode {
-                    Mode::Still => (constants.still_jitter, constants.least_still_chance),
-                    Mode::Moving => (constants.moving_jitter, constants.least_moving_chance),
-                    _ => (1.0, constants.least_moving_chance),
-                };
                 let (updated, density) = match points.has_coordinates() {
-                    true => predicted.updated(scan.position, jitter),
+                    true => predicted.updated(scan.position),
                     false => (predicted, 1.0),
+                };
+                let (agreement, least) = match mode {
+                    Mode::Still => (1.0, constants.least_still_chance),
+                    Mode::Guided if points.has_coordinates() => {
+                        let way = scan.position.xy - self.last_xy;
+                        (
+                            transition.agreement(way, last.state.turn().0),
+                            constants.least_moving_chance,
+                        )
+                    }
+                    _ => (1.0, constants.least_moving_chance),
                 };
                 // An unknown scan says little about the area.
                 let least = alike * least.max((1.0 - scan.here) * constants.unknown_by_chance);
-                let fit = prior * density * layout.extent;
+                let fit = prior * agreement * density * layout.extent;
                 for (point, chance) in targets.clone() {
                     let passage = transition.passage(mode, origin, points[point as usize]);
                     mixture.add(
@@ -101,7 +114,15 @@ impl Posterior {
         mixture.restart(scan, &restarts, self.hypotheses[0].state.turn());
         let (hypotheses, links) = mixture.finish();
         let here = presence::updated(filter, self.here, scan);
-        (Self { hypotheses, here, had_motion: scan.moved.is_some() }, links)
+        (
+            Self {
+                hypotheses,
+                here,
+                had_motion: transition.moved.is_some(),
+                last_xy: scan.position.xy,
+            },
+            links,
+        )
     }
 }
 

@@ -60,5 +60,5 @@ fn step_back(
     let total: f32 = hypotheses.iter().map(|it| it.weight).sum();
     hypotheses.iter_mut().for_each(|it| it.weight /= total);
     let here = presence::smoothed(filter, earlier.here, later.here, scan);
-    Posterior { hypotheses, here, had_motion: earlier.had_motion }
+    Posterior { hypotheses, here, ..*earlier }
 }

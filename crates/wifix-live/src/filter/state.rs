@@ -29,6 +29,9 @@ pub(super) struct Motion {
     pub kept: f32,
     /// The variance that the shared error tends to.
     pub shared: f32,
+    /// The scan's deviation if the position takes up every change in the shared error, or else 0.
+    /// Without `moved` the two cannot be told apart, and trying to makes a track lag.
+    pub taken_up: f32,
 }
 
 /// A scan's position.
@@ -38,7 +41,6 @@ pub(super) struct Measurement {
     pub deviation: f32,
     /// The share of its variance that it has in common with its neighbours.
     pub shared: f32,
-    pub freedom: f32,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -50,7 +52,7 @@ pub(super) struct State {
 impl State {
     /// What one scan says alone, with the mean and variance of the turn.
     pub fn of_scan(scan: Measurement, (turn, turn_variance): (Plane, f32)) -> Self {
-        let Measurement { xy, deviation, shared, .. } = scan;
+        let Measurement { xy, deviation, shared } = scan;
         let variances = Vector3::new(deviation * deviation, shared, turn_variance);
         let mut covariance = Matrix3::from_diagonal(&variances.map(Plane::from));
         covariance[(POSITION, SHARED)] = (-shared * deviation).into();
@@ -76,24 +78,22 @@ impl State {
         const TURN_DRIFT: f32 = 1e-4;
         let step = step(motion);
         let faded = motion.shared * (1.0 - motion.kept * motion.kept);
-        let noise = Vector3::new(motion.variance, faded, TURN_DRIFT).map(Plane::from);
-        let covariance = step * self.covariance * step.adjoint() + Matrix3::from_diagonal(&noise);
+        let mut noise = Matrix3::from_diagonal(&Vector3::new(motion.variance, 0.0, TURN_DRIFT));
+        let change = Vector3::new(-motion.taken_up, 1.0, 0.0);
+        noise += faded * change * change.transpose();
+        let covariance = step * self.covariance * step.adjoint() + noise.map(Plane::from);
         Self { mean: step * self.mean, covariance }
     }
 
-    /// The state after a scan, and the density of its position. `jitter` scales its unshared variance.
-    pub fn updated(&self, scan: Measurement, jitter: f32) -> (Self, f32) {
-        let Measurement { xy, deviation, shared, freedom } = scan;
+    /// The state after a scan, and the density of that scan's position.
+    pub fn updated(&self, Measurement { xy, deviation, shared }: Measurement) -> (Self, f32) {
         let miss = xy - self.mean[POSITION] - self.mean[SHARED] * deviation;
         let with_scan =
             self.covariance.column(POSITION) + self.covariance.column(SHARED).scale(deviation);
-        let own = jitter * (1.0 - shared) * deviation * deviation;
+        let own = (1.0 - shared) * deviation * deviation;
         let variance = (with_scan[POSITION].re + with_scan[SHARED].re * deviation).max(0.0) + own;
-        let surprise = miss.norm_sqr() / variance;
-        let density =
-            (1.0 + surprise / freedom).powf(-freedom - 1.0) / (std::f32::consts::PI * variance);
-        // Under Student's t, a scan that is far out was probably a noisy one.
-        let gain = with_scan.unscale(variance + own * (surprise - 1.0).max(0.0) / (freedom + 1.0));
+        let density = (-miss.norm_sqr() / variance).exp() / (std::f32::consts::PI * variance);
+        let gain = with_scan.unscale(variance);
         let covariance = self.covariance - gain * with_scan.adjoint();
         (Self { mean: self.mean + gain * miss, covariance }, density)
     }
@@ -123,6 +123,7 @@ impl State {
 fn step(motion: Motion) -> Matrix3<Plane> {
     let mut step = Matrix3::identity();
     step[(POSITION, TURN)] = motion.moved;
+    step[(POSITION, SHARED)] = (motion.taken_up * (1.0 - motion.kept)).into();
     step[(SHARED, SHARED)] = motion.kept.into();
     step
 }

@@ -23,7 +23,8 @@ pub(super) enum Mode {
 pub(super) struct Transition<'a> {
     filter: &'a Filter,
     seconds: f32,
-    moved: Option<Plane>,
+    deviation: f32,
+    pub moved: Option<Plane>,
     /// Whether the scan before had a `moved` too.
     had_motion: bool,
 }
@@ -35,21 +36,27 @@ pub(super) fn within(rate: f32, time: f32) -> f32 {
 
 impl<'a> Transition<'a> {
     pub fn new(filter: &'a Filter, scan: &Evidence<'_>, had_motion: bool) -> Self {
-        Self { filter, seconds: scan.seconds, moved: scan.moved, had_motion }
+        // A sensor that has only ever said 0 may be dead.
+        let moved = scan.moved.filter(|moved| had_motion || moved.norm_sqr() > 0.0);
+        Self {
+            filter,
+            seconds: scan.seconds,
+            deviation: scan.position.deviation,
+            moved,
+            had_motion,
+        }
     }
 
     /// The chance of each mode after `last`.
     pub fn modes(&self, last: Mode) -> [(Mode, f32); 4] {
         let constants = &self.filter.constants;
         let rests = 1.0 - within(self.filter.settings.rest.recip(), self.seconds);
-        let still = rests
-            * match last {
-                Mode::Still => 1.0,
-                Mode::Restarted => constants.still_at_first,
-                Mode::Moving | Mode::Guided => {
-                    within(constants.stop_rate, self.seconds).min(constants.still_at_first)
-                }
-            };
+        let still = match last {
+            // With `moved`, being guided by no distance stands for that.
+            _ if self.moved.is_some() => 0.0,
+            Mode::Still => rests,
+            _ => rests * constants.stop_chance,
+        };
         let guided = match last {
             _ if self.moved.is_none() => 0.0,
             Mode::Guided => 1.0 - constants.wrong_rate,
@@ -58,12 +65,21 @@ impl<'a> Transition<'a> {
         };
         let (moves, jumps) =
             ((1.0 - guided) * (1.0 - still), within(constants.jump_rate, self.seconds));
+        let strays =
+            within(1.0, (self.metres(Mode::Moving) / constants.lost_metres).powi(2)).max(jumps);
         [
             (Mode::Still, (1.0 - guided) * still),
-            (Mode::Moving, moves * (1.0 - jumps)),
+            (Mode::Moving, moves * (1.0 - strays)),
             (Mode::Guided, guided * (1.0 - jumps)),
-            (Mode::Restarted, (moves + guided) * jumps),
+            (Mode::Restarted, moves * strays + guided * jumps),
         ]
+    }
+
+    /// How much the way between two scans' positions speaks for `moved`, as it lies on the map by `turn`.
+    pub fn agreement(&self, way: Plane, turn: Plane) -> f32 {
+        let (constants, told) = (&self.filter.constants, turn * self.moved.unwrap_or_default());
+        let gain = (way.norm_sqr() - (way - told).norm_sqr()) / constants.agreement_variance;
+        gain.min(constants.most_agreement).max(-constants.most_agreement).exp()
     }
 
     /// How far a device goes in this mode.
@@ -76,20 +92,23 @@ impl<'a> Transition<'a> {
     }
 
     pub fn motion(&self, mode: Mode) -> Motion {
-        /// Square metres a second. Without any, the smoother would divide by zero.
-        const SWAY: f32 = 1e-3;
         let (constants, metres, seconds) =
             (&self.filter.constants, self.metres(mode), self.seconds);
         let variance = match mode {
-            Mode::Still => SWAY * seconds,
+            Mode::Still => constants.still_drift * self.deviation.powi(2) * seconds,
             Mode::Guided => constants.drift_a_metre * metres + constants.drift_a_second * seconds,
             _ => metres * self.filter.settings.speed * constants.turn_seconds.max(seconds),
         };
         Motion {
             moved: self.moved.filter(|_| mode == Mode::Guided).unwrap_or_default(),
             variance,
-            kept: (-metres / constants.shared_metres - seconds / constants.shared_seconds).exp(),
+            kept: match mode {
+                Mode::Still => -seconds / constants.shared_seconds,
+                _ => -metres / constants.shared_metres,
+            }
+            .exp(),
             shared: constants.shared,
+            taken_up: if mode == Mode::Guided { 0.0 } else { self.deviation },
         }
     }
 

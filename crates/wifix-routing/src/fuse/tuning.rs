@@ -17,7 +17,10 @@ const PASSES: usize = 2;
 /// the loss. The position's is large, since the mix that places a survey's own scans best often does
 /// worse on another day.
 const POSITION_PENALTY: f32 = 0.015;
-const PROBABILITY_PENALTY: f32 = 0.001;
+const PLACE_PENALTY: f32 = 0.001;
+/// Where only floors are named, few trials miss, and the mix that suits those few fails when access
+/// points move.
+const FLOOR_PENALTY: f32 = 0.15;
 /// An error counts as at most this quantile of them all, since the worst scans are off the survey.
 const WORST_SHARE: f64 = 0.95;
 /// Added to the Brier score, so that no share is taken of next to nothing.
@@ -58,7 +61,9 @@ pub(super) fn weights(
                 search(given, scale * POSITION_PENALTY, error_of(&cases, &estimates, given));
         }
         let products = miss_products(&cases, points);
-        probabilities = search(given, scale * PROBABILITY_PENALTY, |weights| {
+        let penalty =
+            if points.area_count() > points.level_count() { PLACE_PENALTY } else { FLOOR_PENALTY };
+        probabilities = search(given, scale * penalty, |weights| {
             let pairs = weights.iter().flat_map(|a| weights.iter().map(move |b| a * b));
             let sum: f32 = pairs.zip(&products).map(|(weight, product)| weight * product).sum();
             SCORE_SLACK + sum / total / weights.iter().sum::<f32>().powi(2)

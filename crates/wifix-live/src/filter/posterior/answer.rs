@@ -7,6 +7,7 @@ use wifix_math::stats::{heaviest, totals};
 use super::{Hypothesis, Posterior};
 use crate::filter::Filter;
 use crate::filter::evidence::Evidence;
+use crate::filter::transition::Mode;
 
 const HALVINGS: usize = 12;
 
@@ -37,9 +38,10 @@ impl Posterior {
         let xy = geometric_median(&spots, scan.position.deviation);
 
         let certainty = scan.certainty.map(|own| {
-            let radius = own
-                .radius
-                .map(|own| self.radius(filter, xy).max(filter.constants.least_radius * own));
+            let guided = self.hypotheses.iter().filter(|it| it.mode == Mode::Guided);
+            let least = 1.0
+                - (1.0 - filter.constants.least_radius) * guided.map(|it| it.weight).sum::<f32>();
+            let radius = own.radius.map(|own| self.radius(filter, xy).max(least * own));
             Certainty {
                 confidence: self.here * right * radius.map_or(1.0, |_| Certainty::COVERAGE),
                 other_areas: self.here * (1.0 - right),
