@@ -109,7 +109,7 @@ fn motion_lowers_the_error_of_a_track_and_the_report_draws_it() {
             folder.ok(&format!("evaluate model walk.jsonl --json --report report.html {option}"));
         let page = String::from_utf8(folder.read("report.html")).unwrap();
         assert_eq!(page.contains("<polyline class=\"placed\""), !option.is_empty());
-        parsed(&figures.replace('\n', ""))[0]["error"]["mean"].as_f64().unwrap()
+        parsed(&figures.replace('\n', ""))[0]["mean_error"].as_f64().unwrap()
     });
     assert!(tracked < 0.9 * alone && smoothed < 0.9 * tracked, "{alone}, {tracked}, {smoothed}");
     assert_eq!(folder.ok("locate model walk.jsonl --smooth").lines().count(), 151);

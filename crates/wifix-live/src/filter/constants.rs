@@ -23,7 +23,9 @@ pub(super) struct Constants {
     pub least_still_chance: f32,
     /// And this for one that moves.
     pub least_moving_chance: f32,
-    /// Both allow for successive scans that err alike, so they fade over this many seconds.
+    /// For a still device, that chance is also raised to 1 less this power.
+    pub tempering: f32,
+    /// All three allow for successive scans that err alike, so they fade over this many seconds.
     pub alike_seconds: f32,
     // Modes.
     /// The chance at each scan that a moving device has stopped. It is far under the true one,
@@ -46,6 +48,8 @@ pub(super) struct Constants {
     /// The share of a scan's variance that a still device's position gains in a second. A short walk
     /// can pass for a rest, and averaging a true rest gains little.
     pub still_drift: f32,
+    /// But it gains at most this share of what a moving one's does.
+    pub most_still_drift: f32,
     /// A device without `moved` wanders, with the variance that this many seconds' straight travel
     /// gives in each such time.
     pub turn_seconds: f32,
@@ -74,10 +78,11 @@ pub(super) const CONSTANTS: Constants = Constants {
     shared_metres: 50.0,
     shared_seconds: 5.0,
     least_radius: 0.8,
-    least_still_chance: 0.25,
+    least_still_chance: 0.06,
     least_moving_chance: 0.001,
-    alike_seconds: 20.0,
-    stop_chance: 1e-5,
+    tempering: 0.78,
+    alike_seconds: 33.0,
+    stop_chance: 2e-6,
     jump_rate: 0.001,
     lost_metres: 30.0,
     wrong_at_first: 0.55,
@@ -85,6 +90,7 @@ pub(super) const CONSTANTS: Constants = Constants {
     agreement_variance: 26.0,
     most_agreement: 10.0,
     still_drift: 0.5,
+    most_still_drift: 0.3,
     turn_seconds: 9.0,
     drift_a_metre: 0.04,
     drift_a_second: 0.7,

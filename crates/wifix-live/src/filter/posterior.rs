@@ -9,7 +9,7 @@ use super::{Filter, presence};
 
 /// The most hypotheses that are kept, and the least weight of one.
 const HYPOTHESES: usize = 8;
-const NEGLIGIBLE: f32 = 1e-6;
+const NEGLIGIBLE: f32 = 1e-8;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Hypothesis {
@@ -100,6 +100,11 @@ impl Posterior {
                 let least = alike * least.max((1.0 - scan.here) * constants.unknown_by_chance);
                 let fit = prior * agreement * density * layout.extent;
                 for (point, chance) in targets.clone() {
+                    let chance = if mode == Mode::Still {
+                        chance.powf(1.0 - alike * constants.tempering)
+                    } else {
+                        chance
+                    };
                     let passage = transition.passage(mode, origin, points[point as usize]);
                     mixture.add(
                         from,

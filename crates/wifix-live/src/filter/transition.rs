@@ -94,10 +94,13 @@ impl<'a> Transition<'a> {
     pub fn motion(&self, mode: Mode) -> Motion {
         let (constants, metres, seconds) =
             (&self.filter.constants, self.metres(mode), self.seconds);
+        let wandering =
+            self.filter.settings.speed.powi(2) * seconds * constants.turn_seconds.max(seconds);
         let variance = match mode {
-            Mode::Still => constants.still_drift * self.deviation.powi(2) * seconds,
+            Mode::Still => (constants.still_drift * self.deviation.powi(2) * seconds)
+                .min(constants.most_still_drift * wandering),
             Mode::Guided => constants.drift_a_metre * metres + constants.drift_a_second * seconds,
-            _ => metres * self.filter.settings.speed * constants.turn_seconds.max(seconds),
+            _ => wandering,
         };
         Motion {
             moved: self.moved.filter(|_| mode == Mode::Guided).unwrap_or_default(),

@@ -87,11 +87,11 @@ fn east(fix: &Fix) -> f64 {
 
 #[test]
 fn a_phone_that_has_lain_still_keeps_its_room_and_names_the_other_as_an_alternative() {
-    let fixes = follow([9; 30].into_iter().chain([10, 9, 10]));
-    assert_eq!(rooms(&fixes), [0; 33]);
-    let (confidence, other) = (fixes[32].confidence.unwrap(), &fixes[32].alternatives[0]);
+    let fixes = follow([9; 60].into_iter().chain([10, 9, 10]));
+    assert_eq!(rooms(&fixes), [0; 63]);
+    let (confidence, other) = (fixes[62].confidence.unwrap(), &fixes[62].alternatives[0]);
     assert_eq!(other.location.place, Some("room 1".into()));
-    assert!(confidence / Certainty::COVERAGE + other.probability <= 1.0001, "{:?}", fixes[32]);
+    assert!(confidence / Certainty::COVERAGE + other.probability <= 1.0001, "{:?}", fixes[62]);
 }
 
 #[test]
@@ -104,8 +104,8 @@ fn a_jump_is_followed_by_the_third_scan() {
 }
 
 #[test]
-fn a_walker_changes_room_at_the_door() {
-    let walk = || (2..60).step_by(3);
+fn a_walker_changes_room_a_step_past_the_door() {
+    let walk = || (1..60).step_by(3).filter(|point| !matches!(point % 10, 0 | 9));
     assert_eq!(rooms(&follow(walk())), Vec::from_iter(walk().map(|point| point / 10)));
 }
 
