@@ -44,7 +44,7 @@ pub(super) struct Posterior {
     pub here: f32,
     pub had_motion: bool,
     /// The position of the last scan alone.
-    pub last_xy: Plane,
+    pub position: Measurement,
 }
 
 impl Posterior {
@@ -55,7 +55,7 @@ impl Posterior {
             hypotheses: mixture.finish().0,
             here: scan.here,
             had_motion: false,
-            last_xy: scan.position.xy,
+            position: scan.position,
         }
     }
 
@@ -64,8 +64,8 @@ impl Posterior {
     /// Likelihoods are against that of a device which could be anywhere.
     pub fn next(&self, filter: &Filter, scan: &Evidence<'_>) -> (Self, Vec<Link>) {
         let (Filter { layout, constants, .. }, points) = (filter, &filter.layout.points);
-        let transition = Transition::new(filter, scan, self.had_motion);
-        let alike = (-scan.seconds / constants.alike_seconds).exp();
+        let transition = Transition::new(filter, self, scan);
+        let alike = (-(scan.seconds / constants.alike_seconds).powi(2)).exp();
         let (mut mixture, mut restarts) = (Mixture::new(filter), Vec::new());
         for (from, last) in (0..).zip(&self.hypotheses) {
             let origin = points[last.point as usize];
@@ -82,17 +82,13 @@ impl Posterior {
                 }
                 let predicted = last.state.predicted(transition.motion(mode));
                 let (updated, density) = match points.has_coordinates() {
-                    true => predicted.updated(scan.position),
+                    true => predicted.updated(scan.position, transition.most_jitter()),
                     false => (predicted, 1.0),
                 };
                 let (agreement, least) = match mode {
                     Mode::Still => (1.0, constants.least_still_chance),
                     Mode::Guided if points.has_coordinates() => {
-                        let way = scan.position.xy - self.last_xy;
-                        (
-                            transition.agreement(way, last.state.turn().0),
-                            constants.least_moving_chance,
-                        )
+                        (transition.agreement(last.state.turn().0), constants.least_moving_chance)
                     }
                     _ => (1.0, constants.least_moving_chance),
                 };
@@ -124,7 +120,7 @@ impl Posterior {
                 hypotheses,
                 here,
                 had_motion: transition.moved.is_some(),
-                last_xy: scan.position.xy,
+                position: scan.position,
             },
             links,
         )

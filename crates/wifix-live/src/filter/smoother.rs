@@ -39,7 +39,7 @@ fn step_back(
     links: &[Link],
     scan: &Evidence<'_>,
 ) -> Posterior {
-    let transition = Transition::new(filter, scan, earlier.had_motion);
+    let transition = Transition::new(filter, earlier, scan);
     let mut hypotheses: Box<[_]> =
         earlier.hypotheses.iter().map(|it| Hypothesis { weight: 0.0, ..*it }).collect();
     for link in links {

@@ -29,9 +29,9 @@ pub(super) struct Motion {
     pub kept: f32,
     /// The variance that the shared error tends to.
     pub shared: f32,
-    /// The scan's deviation if the position takes up every change in the shared error, or else 0.
-    /// Without `moved` the two cannot be told apart, and trying to makes a track lag.
-    pub taken_up: f32,
+    /// The deviations of the last scan and this one, if the position takes up every change in the
+    /// shared error, or else 0. Without `moved` the two cannot be told apart, and trying makes a track lag.
+    pub taken_up: [f32; 2],
 }
 
 /// A scan's position.
@@ -79,21 +79,28 @@ impl State {
         let step = step(motion);
         let faded = motion.shared * (1.0 - motion.kept * motion.kept);
         let mut noise = Matrix3::from_diagonal(&Vector3::new(motion.variance, 0.0, TURN_DRIFT));
-        let change = Vector3::new(-motion.taken_up, 1.0, 0.0);
+        let change = Vector3::new(-motion.taken_up[1], 1.0, 0.0);
         noise += faded * change * change.transpose();
         let covariance = step * self.covariance * step.adjoint() + noise.map(Plane::from);
         Self { mean: step * self.mean, covariance }
     }
 
     /// The state after a scan, and the density of that scan's position.
-    pub fn updated(&self, Measurement { xy, deviation, shared }: Measurement) -> (Self, f32) {
+    ///
+    /// For the gain, the part of its variance that is not shared counts as at most `most_jitter`.
+    pub fn updated(
+        &self,
+        Measurement { xy, deviation, shared }: Measurement,
+        most_jitter: f32,
+    ) -> (Self, f32) {
         let miss = xy - self.mean[POSITION] - self.mean[SHARED] * deviation;
         let with_scan =
             self.covariance.column(POSITION) + self.covariance.column(SHARED).scale(deviation);
-        let own = (1.0 - shared) * deviation * deviation;
-        let variance = (with_scan[POSITION].re + with_scan[SHARED].re * deviation).max(0.0) + own;
+        let expected = (with_scan[POSITION].re + with_scan[SHARED].re * deviation).max(0.0);
+        let jitter = (1.0 - shared) * deviation * deviation;
+        let variance = expected + jitter;
         let density = (-miss.norm_sqr() / variance).exp() / (std::f32::consts::PI * variance);
-        let gain = with_scan.unscale(variance);
+        let gain = with_scan.unscale(expected + jitter.min(most_jitter));
         let covariance = self.covariance - gain * with_scan.adjoint();
         (Self { mean: self.mean + gain * miss, covariance }, density)
     }
@@ -123,7 +130,7 @@ impl State {
 fn step(motion: Motion) -> Matrix3<Plane> {
     let mut step = Matrix3::identity();
     step[(POSITION, TURN)] = motion.moved;
-    step[(POSITION, SHARED)] = (motion.taken_up * (1.0 - motion.kept)).into();
+    step[(POSITION, SHARED)] = (motion.taken_up[0] - motion.taken_up[1] * motion.kept).into();
     step[(SHARED, SHARED)] = motion.kept.into();
     step
 }

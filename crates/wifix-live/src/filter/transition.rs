@@ -4,7 +4,8 @@ use wifix_core::Point;
 
 use super::Filter;
 use super::evidence::Evidence;
-use super::state::{Motion, Plane};
+use super::posterior::Posterior;
+use super::state::{Measurement, Motion, Plane};
 
 /// What a device did since its last scan.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,7 +24,8 @@ pub(super) enum Mode {
 pub(super) struct Transition<'a> {
     filter: &'a Filter,
     seconds: f32,
-    deviation: f32,
+    /// The position of the last scan, and that of this one.
+    scans: [Measurement; 2],
     pub moved: Option<Plane>,
     /// Whether the scan before had a `moved` too.
     had_motion: bool,
@@ -35,13 +37,14 @@ pub(super) fn within(rate: f32, time: f32) -> f32 {
 }
 
 impl<'a> Transition<'a> {
-    pub fn new(filter: &'a Filter, scan: &Evidence<'_>, had_motion: bool) -> Self {
+    pub fn new(filter: &'a Filter, last: &Posterior, scan: &Evidence<'_>) -> Self {
+        let had_motion = last.had_motion;
         // A sensor that has only ever said 0 may be dead.
         let moved = scan.moved.filter(|moved| had_motion || moved.norm_sqr() > 0.0);
         Self {
             filter,
             seconds: scan.seconds,
-            deviation: scan.position.deviation,
+            scans: [last.position, scan.position],
             moved,
             had_motion,
         }
@@ -65,8 +68,9 @@ impl<'a> Transition<'a> {
         };
         let (moves, jumps) =
             ((1.0 - guided) * (1.0 - still), within(constants.jump_rate, self.seconds));
-        let strays =
-            within(1.0, (self.metres(Mode::Moving) / constants.lost_metres).powi(2)).max(jumps);
+        let lost = within(1.0, (self.metres(Mode::Moving) / constants.lost_metres).powi(2));
+        // A restart would forget that the device's `moved` was found to be wrong.
+        let strays = if self.moved.is_some() { jumps } else { lost.max(jumps) };
         [
             (Mode::Still, (1.0 - guided) * still),
             (Mode::Moving, moves * (1.0 - strays)),
@@ -76,7 +80,8 @@ impl<'a> Transition<'a> {
     }
 
     /// How much the way between two scans' positions speaks for `moved`, as it lies on the map by `turn`.
-    pub fn agreement(&self, way: Plane, turn: Plane) -> f32 {
+    pub fn agreement(&self, turn: Plane) -> f32 {
+        let way = self.scans[1].xy - self.scans[0].xy;
         let (constants, told) = (&self.filter.constants, turn * self.moved.unwrap_or_default());
         let gain = (way.norm_sqr() - (way - told).norm_sqr()) / constants.agreement_variance;
         gain.min(constants.most_agreement).max(-constants.most_agreement).exp()
@@ -91,16 +96,25 @@ impl<'a> Transition<'a> {
         }
     }
 
+    /// The square metres that a device's position gains if it moves and does not say how.
+    fn wandering(&self) -> f32 {
+        let turn_seconds = self.filter.constants.turn_seconds.max(self.seconds);
+        self.filter.settings.speed.powi(2) * self.seconds * turn_seconds
+    }
+
+    /// Without `moved`, smoothing is lag. So a scan keeps most of its say, however wide its radius.
+    pub fn most_jitter(&self) -> f32 {
+        self.moved.map_or(self.filter.constants.most_jitter * self.wandering(), |_| f32::MAX)
+    }
+
     pub fn motion(&self, mode: Mode) -> Motion {
         let (constants, metres, seconds) =
             (&self.filter.constants, self.metres(mode), self.seconds);
-        let wandering =
-            self.filter.settings.speed.powi(2) * seconds * constants.turn_seconds.max(seconds);
         let variance = match mode {
-            Mode::Still => (constants.still_drift * self.deviation.powi(2) * seconds)
-                .min(constants.most_still_drift * wandering),
+            Mode::Still => (constants.still_drift * self.scans[1].deviation.powi(2) * seconds)
+                .min(constants.most_still_drift * self.wandering()),
             Mode::Guided => constants.drift_a_metre * metres + constants.drift_a_second * seconds,
-            _ => wandering,
+            _ => self.wandering(),
         };
         Motion {
             moved: self.moved.filter(|_| mode == Mode::Guided).unwrap_or_default(),
@@ -111,7 +125,11 @@ impl<'a> Transition<'a> {
             }
             .exp(),
             shared: constants.shared,
-            taken_up: if mode == Mode::Guided { 0.0 } else { self.deviation },
+            taken_up: if mode == Mode::Guided {
+                [0.0; 2]
+            } else {
+                self.scans.map(|scan| scan.deviation)
+            },
         }
     }
 
