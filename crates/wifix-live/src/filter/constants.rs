@@ -53,7 +53,7 @@ pub(super) struct Constants {
     /// A device without `moved` wanders, with the variance that this many seconds' straight travel
     /// gives in each such time.
     pub turn_seconds: f32,
-    /// A scan's own variance then counts as at most this share of that.
+    /// A scan's own variance then counts as at most this many square metres.
     pub most_jitter: f32,
     /// The square metres that a position from `moved` gains for each metre.
     pub drift_a_metre: f32,
@@ -80,13 +80,13 @@ pub(super) const CONSTANTS: Constants = Constants {
     shared_metres: 45.0,
     shared_seconds: 5.0,
     least_radius: 0.8,
-    least_still_chance: 0.03,
+    least_still_chance: 0.015,
     least_moving_chance: 0.001,
-    tempering: 0.79,
-    alike_seconds: 20.0,
-    stop_chance: 6e-7,
+    tempering: 0.58,
+    alike_seconds: 60.0,
+    stop_chance: 1e-6,
     jump_rate: 0.0003,
-    lost_metres: 10.0,
+    lost_metres: 50.0,
     wrong_at_first: 0.4,
     wrong_rate: 0.0002,
     agreement_variance: 24.0,
@@ -94,11 +94,11 @@ pub(super) const CONSTANTS: Constants = Constants {
     still_drift: 0.3,
     most_still_drift: 0.25,
     turn_seconds: 9.0,
-    most_jitter: 0.2,
+    most_jitter: 8.0,
     drift_a_metre: 0.2,
     drift_a_second: 0.7,
     turn_variance: 0.0025,
-    room_metres: 17.0,
+    room_metres: 19.0,
     floor_rate: 0.01,
     presence_seconds: 200.0,
     unknown_by_chance: 0.4,

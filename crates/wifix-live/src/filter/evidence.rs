@@ -1,9 +1,10 @@
 //! What one scan says by itself.
 
-use wifix_core::{Certainty, Decision, Result, Step, Xy};
+use wifix_core::{Certainty, Decision, Point, Result, Step, Xy};
 
 use super::Filter;
 use super::state::{Measurement, Plane, plane};
+use super::transition::Mode;
 
 /// A hypothesis may move into this many of a scan's likeliest areas.
 const CANDIDATES: usize = 3;
@@ -65,6 +66,26 @@ impl<'a> Evidence<'a> {
                 shared: constants.shared,
             },
         })
+    }
+
+    /// The likelihood of an area that has this `chance`, for a device in a mode that was at `last`.
+    pub fn likelihood(&self, filter: &Filter, mode: Mode, last: Point, chance: f32) -> f32 {
+        let (constants, named) =
+            (&filter.constants, filter.layout.points[self.areas[0].point as usize]);
+        // A wall is near enough to mislead scan after scan. A floor is not.
+        if named.level != last.level {
+            return chance;
+        }
+        let alike = (-(self.seconds / constants.alike_seconds).powi(2)).exp();
+        let (least, chance) = match mode {
+            Mode::Still => {
+                (constants.least_still_chance, chance.powf(1.0 - alike * constants.tempering))
+            }
+            _ => (constants.least_moving_chance, chance),
+        };
+        // An unknown scan says little about the area.
+        let least = alike * least.max((1.0 - self.here) * constants.unknown_by_chance);
+        least + (1.0 - least) * chance
     }
 
     pub fn candidates(&self) -> &[Candidate] {

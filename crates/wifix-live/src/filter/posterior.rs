@@ -63,9 +63,8 @@ impl Posterior {
     ///
     /// Likelihoods are against that of a device which could be anywhere.
     pub fn next(&self, filter: &Filter, scan: &Evidence<'_>) -> (Self, Vec<Link>) {
-        let (Filter { layout, constants, .. }, points) = (filter, &filter.layout.points);
+        let (layout, points) = (&filter.layout, &filter.layout.points);
         let transition = Transition::new(filter, self, scan);
-        let alike = (-(scan.seconds / constants.alike_seconds).powi(2)).exp();
         let (mut mixture, mut restarts) = (Mixture::new(filter), Vec::new());
         for (from, last) in (0..).zip(&self.hypotheses) {
             let origin = points[last.point as usize];
@@ -76,39 +75,14 @@ impl Posterior {
                 let prior = last.weight * chance;
                 if mode == Mode::Restarted {
                     restarts.push((from, prior));
-                }
-                if mode == Mode::Restarted || prior == 0.0 {
-                    continue;
-                }
-                let predicted = last.state.predicted(transition.motion(mode));
-                let (updated, density) = match points.has_coordinates() {
-                    true => predicted.updated(scan.position, transition.most_jitter()),
-                    false => (predicted, 1.0),
-                };
-                let (agreement, least) = match mode {
-                    Mode::Still => (1.0, constants.least_still_chance),
-                    Mode::Guided if points.has_coordinates() => {
-                        (transition.agreement(last.state.turn().0), constants.least_moving_chance)
+                } else if prior > 0.0 {
+                    let (state, density) = transition.carried(&last.state, mode);
+                    for (point, chance) in targets.clone() {
+                        let passage = transition.passage(mode, origin, points[point as usize]);
+                        let likelihood =
+                            density * layout.extent * scan.likelihood(filter, mode, origin, chance);
+                        mixture.add(from, point, mode, prior * passage * likelihood, &state);
                     }
-                    _ => (1.0, constants.least_moving_chance),
-                };
-                // An unknown scan says little about the area.
-                let least = alike * least.max((1.0 - scan.here) * constants.unknown_by_chance);
-                let fit = prior * agreement * density * layout.extent;
-                for (point, chance) in targets.clone() {
-                    let chance = if mode == Mode::Still {
-                        chance.powf(1.0 - alike * constants.tempering)
-                    } else {
-                        chance
-                    };
-                    let passage = transition.passage(mode, origin, points[point as usize]);
-                    mixture.add(
-                        from,
-                        point,
-                        mode,
-                        fit * passage * (least + (1.0 - least) * chance),
-                        &updated,
-                    );
                 }
             }
         }

@@ -5,7 +5,7 @@ use wifix_core::Point;
 use super::Filter;
 use super::evidence::Evidence;
 use super::posterior::Posterior;
-use super::state::{Measurement, Motion, Plane};
+use super::state::{Measurement, Motion, Plane, State};
 
 /// What a device did since its last scan.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,8 +79,23 @@ impl<'a> Transition<'a> {
         ]
     }
 
+    /// A state after this time in a mode and the scan that ends it, with the density of that scan.
+    pub fn carried(&self, last: &State, mode: Mode) -> (State, f32) {
+        let predicted = last.predicted(self.motion(mode));
+        if !self.filter.layout.points.has_coordinates() {
+            return (predicted, 1.0);
+        }
+        // Without `moved`, smoothing is lag. So a scan keeps most of its say, however wide its radius.
+        let most_jitter = self.moved.map_or(self.filter.constants.most_jitter, |_| f32::MAX);
+        let (state, density) = predicted.updated(self.scans[1], most_jitter);
+        (
+            state,
+            if mode == Mode::Guided { density * self.agreement(last.turn().0) } else { density },
+        )
+    }
+
     /// How much the way between two scans' positions speaks for `moved`, as it lies on the map by `turn`.
-    pub fn agreement(&self, turn: Plane) -> f32 {
+    fn agreement(&self, turn: Plane) -> f32 {
         let way = self.scans[1].xy - self.scans[0].xy;
         let (constants, told) = (&self.filter.constants, turn * self.moved.unwrap_or_default());
         let gain = (way.norm_sqr() - (way - told).norm_sqr()) / constants.agreement_variance;
@@ -100,11 +115,6 @@ impl<'a> Transition<'a> {
     fn wandering(&self) -> f32 {
         let turn_seconds = self.filter.constants.turn_seconds.max(self.seconds);
         self.filter.settings.speed.powi(2) * self.seconds * turn_seconds
-    }
-
-    /// Without `moved`, smoothing is lag. So a scan keeps most of its say, however wide its radius.
-    pub fn most_jitter(&self) -> f32 {
-        self.moved.map_or(self.filter.constants.most_jitter * self.wandering(), |_| f32::MAX)
     }
 
     pub fn motion(&self, mode: Mode) -> Motion {
