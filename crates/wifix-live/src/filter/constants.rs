@@ -39,8 +39,8 @@ pub(super) struct Constants {
     pub wrong_at_first: f32,
     /// The chance at each scan that its `moved` goes wrong, or comes right.
     pub wrong_rate: f32,
-    /// The odds that `moved` is right grow by e for each time this many square metres by which it
-    /// brings the last scan's position nearer to this one's.
+    /// The odds that `moved` is right grow by e for each such share of a scan's variance by which
+    /// it lessens the squared distance from the last scan's position to this one's.
     pub agreement_variance: f32,
     /// In one scan their log changes by at most this, since a scan may be far out.
     pub most_agreement: f32,
@@ -89,7 +89,7 @@ pub(super) const CONSTANTS: Constants = Constants {
     lost_metres: 50.0,
     wrong_at_first: 0.4,
     wrong_rate: 0.0002,
-    agreement_variance: 24.0,
+    agreement_variance: 0.2,
     most_agreement: 10.0,
     still_drift: 0.3,
     most_still_drift: 0.25,

@@ -98,7 +98,9 @@ impl<'a> Transition<'a> {
     fn agreement(&self, turn: Plane) -> f32 {
         let way = self.scans[1].xy - self.scans[0].xy;
         let (constants, told) = (&self.filter.constants, turn * self.moved.unwrap_or_default());
-        let gain = (way.norm_sqr() - (way - told).norm_sqr()) / constants.agreement_variance;
+        let variance =
+            constants.agreement_variance * self.scans[0].deviation * self.scans[1].deviation;
+        let gain = (way.norm_sqr() - (way - told).norm_sqr()) / variance;
         gain.min(constants.most_agreement).max(-constants.most_agreement).exp()
     }
 

@@ -141,7 +141,7 @@ fn errors(surveyed: Option<[f32; 2]>, moved: Option<[f32; 2]>) -> [f64; 3] {
         let centre = 2 * step + rng.random_range(0..=4) + rng.random_range(0..=4) - 4;
         let spread = Answer::from_weights((centre - 5..=centre + 5).map(|point| (point, 1.0)));
         let certainty =
-            Certainty { confidence: 0.6, other_areas: 0.36, radius: Some(10.0), unknown: false };
+            Certainty { confidence: 0.6, other_areas: 0.36, radius: Some(4.0), unknown: false };
         answers.push((step % 7 != 0).then_some(Answer { certainty: Some(certainty), ..spread }));
     }
     let alone = answers
