@@ -87,32 +87,46 @@ impl Spots {
     }
 
     fn snap_each(&self, scans: &Features, answers: &mut [Answer]) -> Result<()> {
+        let Constants { leads: [least, full], reach, .. } = self.constants;
         for (scan, answer) in scans.rows().zip(answers) {
             answer.check(&self.points)?;
-            let Some((point, lead)) = self.leader(answer, scan, scans.unavailable()) else {
-                continue;
-            };
-            let Constants { leads: [least, full], reach, .. } = self.constants;
-            if lead > least {
-                let (from, to) = (answer.decide(&self.points)?.xy, self.points[point as usize].xy);
-                if distance(from, to) <= reach * self.spacing {
-                    let share = ((lead - least) / (full - least)).min(1.0);
-                    answer.position = Some([0, 1].map(|at| from[at] + share * (to[at] - from[at])));
-                }
+            let from =
+                answer.position.map_or_else(|| answer.decide(&self.points).map(|it| it.xy), Ok)?;
+            let is_near =
+                |point: u32| distance(from, self.points[point as usize].xy) <= reach * self.spacing;
+            let likely = self.candidates(answer);
+            // Where points are dense in places, most scans are out of reach, and need no scores.
+            if likely.iter().any(|entry| is_near(entry.0))
+                && let Some((point, lead)) = self.leader(&likely, scan, scans.unavailable())
+                && lead > least
+                && is_near(point)
+            {
+                let (to, share) =
+                    (self.points[point as usize].xy, ((lead - least) / (full - least)).min(1.0));
+                answer.position = Some([0, 1].map(|at| from[at] + share * (to[at] - from[at])));
             }
         }
         Ok(())
     }
 
-    /// The likely point whose histograms fit the scan best, and its lead over the next.
-    fn leader(&self, answer: &Answer, scan: Row<'_>, unavailable: &[u32]) -> Option<(u32, f32)> {
+    fn candidates(&self, answer: &Answer) -> Vec<(u32, f32)> {
         let mut likely = answer.probabilities.clone();
         if likely.len() > self.constants.candidates {
             likely.select_nth_unstable_by(self.constants.candidates, |a, b| b.1.total_cmp(&a.1));
             likely.truncate(self.constants.candidates);
         }
+        likely
+    }
+
+    /// The likely point whose histograms fit the scan best, and its lead over the next.
+    fn leader(
+        &self,
+        likely: &[(u32, f32)],
+        scan: Row<'_>,
+        unavailable: &[u32],
+    ) -> Option<(u32, f32)> {
         let scored = |(point, _)| Some((point, self.histograms.score(point, scan, unavailable)?));
-        let mut scores = Vec::from_iter(likely.into_iter().filter_map(scored));
+        let mut scores = Vec::from_iter(likely.iter().copied().filter_map(scored));
         scores.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
         let [(point, best), (_, next)] = *scores.first_chunk()?;
         Some((point, best - next))

@@ -63,6 +63,8 @@ pub(super) struct Constants {
     pub turn_variance: f32,
     /// Over this many metres a device most likely leaves its room.
     pub room_metres: f32,
+    /// The least weight of staying in a room that a guided position has left.
+    pub left_behind: f32,
     /// The chance, in a second, that a moving device goes to one other floor.
     pub floor_rate: f32,
     // Being off the survey.
@@ -99,6 +101,7 @@ pub(super) const CONSTANTS: Constants = Constants {
     drift_a_second: 0.7,
     turn_variance: 0.0025,
     room_metres: 19.0,
+    left_behind: 0.3,
     floor_rate: 0.01,
     presence_seconds: 200.0,
     unknown_by_chance: 0.4,

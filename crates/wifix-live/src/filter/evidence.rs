@@ -1,6 +1,6 @@
 //! What one scan says by itself.
 
-use wifix_core::{Certainty, Decision, Point, Result, Step, Xy};
+use wifix_core::{Certainty, Decision, Point, Result, Step, Xy, distance};
 
 use super::Filter;
 use super::state::{Measurement, Plane, plane};
@@ -86,6 +86,13 @@ impl<'a> Evidence<'a> {
         // An unknown scan says little about the area.
         let least = alike * least.max((1.0 - self.here) * constants.unknown_by_chance);
         least + (1.0 - least) * chance
+    }
+
+    /// The area of the likely point on this level that is nearest to `xy`.
+    pub fn area_at(&self, filter: &Filter, xy: Xy, level: u32) -> Option<u32> {
+        let likely = self.probabilities.iter().map(|entry| filter.layout.points[entry.0 as usize]);
+        let on_level = likely.filter(|point| point.level == level);
+        on_level.min_by_key(|point| distance(point.xy, xy).to_bits()).map(|point| point.area)
     }
 
     pub fn candidates(&self) -> &[Candidate] {

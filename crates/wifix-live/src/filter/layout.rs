@@ -18,6 +18,8 @@ pub(super) struct Layout {
     pub extent: f32,
     /// The usual distance between neighbouring points.
     pub spacing: f32,
+    /// Whether there are both coordinates and named places.
+    pub has_rooms: bool,
     /// Pairs of areas, in both orders and sorted. If there are none, all adjoin.
     #[serde(with = "packed")]
     adjoining: Vec<[u32; 2]>,
@@ -60,7 +62,8 @@ impl Layout {
             true => sides.map(|[width, depth]| width * depth).sum(),
             false => points.area_count() as f32,
         };
-        Self { points: points.clone(), extent, spacing, adjoining: both_ways(pairs) }
+        let has_rooms = points.has_coordinates() && points.area_count() > points.level_count();
+        Self { points: points.clone(), has_rooms, extent, spacing, adjoining: both_ways(pairs) }
     }
 
     pub fn adjoin(&self, a: u32, b: u32) -> bool {

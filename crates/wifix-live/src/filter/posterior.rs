@@ -77,8 +77,12 @@ impl Posterior {
                     restarts.push((from, prior));
                 } else if prior > 0.0 {
                     let (state, density) = transition.carried(&last.state, mode);
+                    let is_placed = mode == Mode::Guided && layout.has_rooms;
+                    let reached =
+                        is_placed.then(|| scan.area_at(filter, state.xy(), origin.level)).flatten();
                     for (point, chance) in targets.clone() {
-                        let passage = transition.passage(mode, origin, points[point as usize]);
+                        let passage =
+                            transition.passage(mode, origin, points[point as usize], reached);
                         let likelihood =
                             density * layout.extent * scan.likelihood(filter, mode, origin, chance);
                         mixture.add(from, point, mode, prior * passage * likelihood, &state);

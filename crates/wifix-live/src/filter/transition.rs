@@ -148,11 +148,13 @@ impl<'a> Transition<'a> {
     /// How likely a device in this mode goes from the area of one point to that of another.
     ///
     /// With coordinates it is 1 for any area within easy reach, since the position tells those apart.
-    pub fn passage(&self, mode: Mode, from: Point, to: Point) -> f32 {
+    /// A guided position says which area it has `reached`, and then staying behind is the less likely.
+    pub fn passage(&self, mode: Mode, from: Point, to: Point, reached: Option<u32>) -> f32 {
         let Filter { layout, constants, .. } = self.filter;
         let leaves = within(constants.room_metres.recip(), self.metres(mode));
         let weight = match mode {
-            _ if from.area == to.area => 1.0,
+            _ if reached == Some(to.area) => 1.0,
+            _ if from.area == to.area => reached.map_or(1.0, |_| leaves.max(constants.left_behind)),
             Mode::Still => 0.0,
             _ if from.level != to.level => within(constants.floor_rate, self.seconds),
             _ if layout.adjoin(from.area, to.area) => leaves,
