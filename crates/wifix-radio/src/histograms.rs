@@ -80,9 +80,6 @@ pub(crate) struct FittedHistograms {
     /// One over the kernel's width at each of them.
     #[serde(with = "packed")]
     sharpnesses: Vec<f32>,
-    /// At each, the log-likelihood of hearing nothing.
-    #[serde(with = "packed")]
-    silences: Vec<f32>,
     /// Where each one's bins start. They are in order of access point.
     #[serde(with = "packed")]
     starts: Vec<u32>,
@@ -95,24 +92,22 @@ impl FittedHistograms {
     pub fn of(data: &Dataset) -> Self {
         let classes = data.classes();
         let (mut bins, mut starts) = (Vec::new(), vec![0]);
-        let (mut sharpnesses, mut silences) = (Vec::new(), Vec::new());
+        let mut sharpnesses = Vec::new();
         for rows in classes.rows() {
             let readings = rows.iter().flat_map(|&row| data.features().row(row).iter());
             let mut keys =
                 Vec::from_iter(readings.map(|(column, dbm)| (column, dbm.round() as i16)));
             keys.sort_unstable();
-            let (first, scans) = (bins.len(), rows.len() as f32);
+            let scans = rows.len() as f32;
             bins.extend(keys.chunk_by(|a, b| a == b).map(|same| {
                 let share = (same.len() as f32 / scans / SHARE_STEP).round() as u16;
                 Bin { column: same[0].0, dbm: same[0].1, share }
             }));
-            let by_column = bins[first..].chunk_by(|a, b| a.column == b.column);
-            silences.push(by_column.map(|bins| CONSTANTS.silence(bins).ln()).sum());
             sharpnesses.push(scans.powf(0.2) / WIDTH);
             starts.push(bins.len() as u32);
         }
         let (width, points) = (data.features().width(), classes.points);
-        Self { width, points, sharpnesses, silences, starts, bins, constants: CONSTANTS }
+        Self { width, points, sharpnesses, starts, bins, constants: CONSTANTS }
     }
 
     /// The log-probability that a scan is from a point, but for a constant. `None` if the point
@@ -120,33 +115,27 @@ impl FittedHistograms {
     pub fn score(&self, point: u32, scan: Row<'_>, unavailable: &[u32]) -> Option<f32> {
         let class = self.points.binary_search(&point).ok()?;
         let bins = &self.bins[self.starts[class] as usize..self.starts[class + 1] as usize];
-        let of_column = |column: u32| {
-            let rest = &bins[bins.partition_point(|bin| bin.column < column)..];
-            &rest[..rest.iter().take_while(|bin| bin.column == column).count()]
-        };
         let (constants, sharpness) = (self.constants, self.sharpnesses[class]);
-        // How much likelier a reading is here than as a stray, against the silence that it replaces.
-        let gain = |(column, dbm): (u32, f32)| {
-            let kernel = |bin: &Bin| {
-                let miss = sharpness * (dbm - f32::from(bin.dbm));
-                f32::from(bin.share) / (1.0 + miss * miss).powi(3)
-            };
-            let bins = of_column(column);
-            let density = SHARE_STEP * sharpness * bins.iter().map(kernel).sum::<f32>();
-            simd::ln((1.0 + density / constants.floor) / constants.silence(bins))
-        };
-        let excused = |&column: &u32| simd::ln(constants.silence(of_column(column)));
-        let sum = self.silences[class] + scan.iter().map(gain).sum::<f32>()
-            - unavailable.iter().map(excused).sum::<f32>();
+        let (mut heard, mut excused) = (scan.iter().peekable(), unavailable.iter().peekable());
+        // Each term is against that of a stray reading, so other access points add nothing.
+        let mut sum = 0.0;
+        for bins in bins.chunk_by(|a, b| a.column == b.column) {
+            let column = bins[0].column;
+            while heard.next_if(|reading| reading.0 < column).is_some() {}
+            while excused.next_if(|&&other| other < column).is_some() {}
+            if let Some((_, dbm)) = heard.next_if(|reading| reading.0 == column) {
+                let kernel = |bin: &Bin| {
+                    let miss = sharpness * (dbm - f32::from(bin.dbm));
+                    f32::from(bin.share) / (1.0 + miss * miss).powi(3)
+                };
+                let density = SHARE_STEP * sharpness * bins.iter().map(kernel).sum::<f32>();
+                sum += simd::ln(1.0 + density / constants.floor);
+            } else if excused.peek() != Some(&&column) {
+                let rate = SHARE_STEP * bins.iter().map(|bin| f32::from(bin.share)).sum::<f32>();
+                sum += simd::ln(1.0 - constants.heard_again * rate.min(1.0));
+            }
+        }
         Some(sum / (constants.temperature * (scan.values.len() as f32 + 1.0).sqrt()))
-    }
-}
-
-impl Constants {
-    /// The likelihood of not hearing the access point that has these bins.
-    fn silence(self, bins: &[Bin]) -> f32 {
-        let rate = SHARE_STEP * bins.iter().map(|bin| f32::from(bin.share)).sum::<f32>();
-        1.0 - self.heard_again * rate.min(1.0)
     }
 }
 
@@ -165,7 +154,7 @@ impl Model for FittedHistograms {
 
     fn validate(&self, size: Size) -> Result<()> {
         let count = self.points.len();
-        let laid_out = [self.sharpnesses.len(), self.silences.len()] == [count; 2]
+        let laid_out = self.sharpnesses.len() == count
             && self.points.is_sorted()
             && self.starts.len() == count + 1
             && self.starts.is_sorted()
