@@ -53,7 +53,7 @@ fn text(report: &HealthReport) -> String {
     }
     if !unconfirmed.is_empty() {
         parts.push(format!(
-            "Unconfirmed, since these rest on one device's word:\n{}",
+            "Unconfirmed, since these rest on one device's word, or on devices that hear little:\n{}",
             table(unconfirmed)
         ));
     }

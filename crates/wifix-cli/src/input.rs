@@ -26,7 +26,8 @@ pub struct Input {
     sheet: Option<String>,
     /// Say what a column holds, by its name or number, such as `place=Room` or `ignore=7`
     ///
-    /// The roles are x, y, z, lat, lon, floor, building, place, device, time, date, scan, ap, ssid,
+    /// The roles are x, y, z, lat, lon, floor, building, place, device, time, date, moved,
+    /// moved_east, moved_north, scan, ap, ssid,
     /// signal, readings, radio, age, accuracy, positionage and ignore.
     #[arg(long = "column", value_name = "ROLE=NAME", value_parser = role_and_name)]
     columns: Vec<(Role, String)>,

@@ -44,6 +44,11 @@ impl Label {
         &self.0
     }
 
+    /// The one spelling of all the labels that equal it.
+    pub fn canonical(&self) -> String {
+        self.key().collect()
+    }
+
     fn key(&self) -> impl Iterator<Item = char> {
         let text = self.0.trim().trim_end_matches('.');
         let whole = text.split_once('.').filter(|(whole, fraction)| {

@@ -130,6 +130,10 @@ impl Role {
 impl std::fmt::Display for Role {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let names = NAMES.iter().find(|(role, _)| role == self);
-        formatter.write_str(names.and_then(|(_, names)| names.split(' ').next()).unwrap_or(""))
+        formatter.write_str(match self {
+            Self::MovedEast => "moved_east",
+            Self::MovedNorth => "moved_north",
+            _ => names.and_then(|(_, names)| names.split(' ').next()).unwrap_or(""),
+        })
     }
 }

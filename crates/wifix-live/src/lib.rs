@@ -28,8 +28,3 @@ pub use filter::BayesFilter;
 pub use health::{Baseline, Condition, Finding, HealthReport, Monitor};
 pub use recording::smooth;
 pub use tracker::{Sighting, TrackLimits, Tracker};
-
-/// A device's name in one letter case, which hashes and compares faster than its label.
-fn device_key(name: &wifix_core::Label) -> String {
-    name.as_str().trim().to_lowercase()
-}

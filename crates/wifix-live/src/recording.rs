@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use wifix_core::{Answer, Error, Fix, Labels, Result, Site, TrackModel};
 
+use crate::TrackLimits;
 use crate::steps::Pace;
-use crate::{TrackLimits, device_key};
 
 /// The fix of each scan, from its labels and the model's answer; `None` is no signal.
 ///
@@ -22,7 +22,7 @@ pub fn smooth(
     for (scan, (labels, answer)) in labels.iter().zip(answers).enumerate() {
         let mut alone = answer.as_ref();
         if let Some((name, time)) = labels.device.as_ref().zip(labels.time) {
-            devices.entry(device_key(name)).or_default().push((time, scan));
+            devices.entry(name.canonical()).or_default().push((time, scan));
             alone = None;
         }
         fixes.push(alone.map_or(Ok(Fix::NO_SIGNAL), |answer| site.fix(answer))?);

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use wifix_core::{Answer, Fix, Label, Labels, Point, Result, Site, Status, Track, TrackModel};
 
-use crate::device_key;
 use crate::steps::Pace;
 
 /// How much a [`Tracker`] remembers.
@@ -55,7 +54,7 @@ pub struct Tracker {
     site: Site,
     model: Arc<dyn TrackModel>,
     limits: TrackLimits,
-    /// By [`device_key`].
+    /// By [`Label::canonical`], which compares faster than a label.
     devices: BTreeMap<String, Device>,
     clock: f64,
     turns: u64,
@@ -83,13 +82,13 @@ impl Tracker {
             return answer.map_or(Ok(Fix::NO_SIGNAL), |answer| self.site.fix(answer));
         };
         let Some(answer) = answer else {
-            if let Some(device) = self.devices.get_mut(&device_key(name)) {
+            if let Some(device) = self.devices.get_mut(&name.canonical()) {
                 device.pace.skip(labels);
             }
             return Ok(Fix::NO_SIGNAL);
         };
         let start = || self.model.clone().start();
-        let device = self.devices.entry(device_key(name)).or_insert_with(|| {
+        let device = self.devices.entry(name.canonical()).or_insert_with(|| {
             let (name, pace) = (name.clone(), Pace::default());
             Device { name, track: start(), pace, located: None, seen: 0.0, turn: 0 }
         });

@@ -52,7 +52,9 @@ impl Layout {
         let keeps_bare_rows = sample.len() == 0 || (0..sample.len()).any(is_unlabelled);
 
         let label = |(column, &role): (usize, &Role)| match role {
-            Role::X | Role::Y => Some((column, role, head.scale(column))),
+            Role::X | Role::Y | Role::MovedEast | Role::MovedNorth => {
+                Some((column, role, head.scale(column)))
+            }
             Role::Z => {
                 options.floor_height.map(|height| (column, role, head.scale(column) / height))
             }

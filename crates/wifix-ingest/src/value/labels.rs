@@ -139,7 +139,7 @@ impl<'a> LabelBuilder<'a> {
 /// The numbers of a list such as `[1.5, -0.2]`. `None` if the text is a single value.
 fn pair(text: &str) -> Result<Option<[Option<f64>; 2]>> {
     let inner = text.trim().trim_matches(['[', ']', '(', ')']);
-    let parts = inner.split([',', ';', ' ', '\t', '\r', '\n']).filter(|part| !part.is_empty());
+    let parts = inner.split([',', ';', '"', ' ', '\t', '\r', '\n']).filter(|part| !part.is_empty());
     let is_list = text.trim_start().starts_with(['[', '(', '{']);
     match *Vec::from_iter(parts.take(3).map(cell::optional_number)) {
         [Ok(east), Ok(north)] => Ok(Some([east, north])),

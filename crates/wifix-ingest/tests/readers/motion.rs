@@ -17,6 +17,7 @@ fn every_spelling_gives_the_same_motion_and_it_survives_writing() {
         "{\"readings\":{\"a\":-50},\"moved\":null}\n{\"readings\":{\"a\":-51},\"moved\":[ 1.5,-0.25 ]}\n",
         "{\"readings\":{\"a\":-50}}\n{\"readings\":{\"a\":-51},\"moved_east\":1.5,\"moved_north\":-0.25}\n",
         "moved,ap1,ap2\n,-50,-60\n\"[1.5, -0.25]\",-51,-61\n",
+        "moved_east (cm),moved_north (cm),ap1,ap2\n,,-50,-60\n150,-25,-51,-61\n",
         "Moved X;Moved Y;ap1;ap2\n;;-50;-60\n1,5;-0,25;-51;-61\n",
         "scan,ap,rssi,moved_east,moved_north\n1,a,-50,,\n1,b,-60,,\n2,a,-51,1.5,-0.25\n2,b,-61,1.5,-0.25\n",
     ];

@@ -25,7 +25,9 @@ pub(super) struct Constants {
     pub least_moving_chance: f32,
     /// For a still device, that chance is also raised to 1 less this power.
     pub tempering: f32,
-    /// All three allow for successive scans that err alike, so they fade over this many seconds.
+    /// And divided by this power of the sum of them all, or vague scans would pass for a rest.
+    pub normalising: f32,
+    /// These allow for successive scans that err alike, so they fade over this many seconds.
     pub alike_seconds: f32,
     // Modes.
     /// The chance at each scan that a moving device has stopped. It is far under the true one,
@@ -70,6 +72,10 @@ pub(super) struct Constants {
     // Being off the survey.
     /// A device leaves or comes back about once in this many seconds.
     pub presence_seconds: f32,
+    /// Scans on the survey are nearly all sure of that, so a scan's doubt counts this many times.
+    pub doubt_weight: f32,
+    /// The errors of successive scans are alike, so a fix keeps at least this share of its scan's doubt.
+    pub least_doubt: f32,
     /// The chance that a scan on the survey is unknown all the same.
     pub unknown_by_chance: f32,
     /// And that one off it is located.
@@ -82,11 +88,12 @@ pub(super) const CONSTANTS: Constants = Constants {
     shared_metres: 45.0,
     shared_seconds: 5.0,
     least_radius: 0.8,
-    least_still_chance: 0.015,
+    least_still_chance: 0.008,
     least_moving_chance: 0.001,
-    tempering: 0.58,
+    tempering: 0.5,
+    normalising: 0.2,
     alike_seconds: 60.0,
-    stop_chance: 1e-6,
+    stop_chance: 2e-6,
     jump_rate: 0.0003,
     lost_metres: 50.0,
     wrong_at_first: 0.4,
@@ -100,10 +107,12 @@ pub(super) const CONSTANTS: Constants = Constants {
     drift_a_metre: 0.2,
     drift_a_second: 0.7,
     turn_variance: 0.0025,
-    room_metres: 19.0,
+    room_metres: 12.0,
     left_behind: 0.3,
     floor_rate: 0.01,
     presence_seconds: 200.0,
-    unknown_by_chance: 0.4,
+    doubt_weight: 2.0,
+    least_doubt: 0.45,
+    unknown_by_chance: 0.1,
     located_by_chance: 0.05,
 };

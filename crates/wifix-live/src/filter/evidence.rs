@@ -78,9 +78,11 @@ impl<'a> Evidence<'a> {
         }
         let alike = (-(self.seconds / constants.alike_seconds).powi(2)).exp();
         let (least, chance) = match mode {
-            Mode::Still => {
-                (constants.least_still_chance, chance.powf(1.0 - alike * constants.tempering))
-            }
+            Mode::Still => (constants.least_still_chance, {
+                let tempered = |chance: f32| chance.powf(1.0 - alike * constants.tempering);
+                let sum: f32 = self.candidates().iter().map(|it| tempered(it.chance)).sum();
+                tempered(chance) / sum.max(1.0).powf(constants.normalising)
+            }),
             _ => (constants.least_moving_chance, chance),
         };
         // An unknown scan says little about the area.

@@ -11,11 +11,12 @@ pub(super) fn predicted(filter: &Filter, before: f32, scan: &Evidence<'_>) -> f3
 
 /// The same, once that scan has been heard.
 pub(super) fn updated(filter: &Filter, before: f32, scan: &Evidence<'_>) -> f32 {
+    let (constants, doubt) = (&filter.constants, persistence(filter, scan));
+    let prior = predicted(filter, before, scan);
     // With no recent scan to doubt it by, a scan is taken at its word.
-    let (doubt, prior) = (persistence(filter, scan), predicted(filter, before, scan));
-    let (here, away) = (scan.here, 1.0 - scan.here);
-    let on = prior * (here + doubt * filter.constants.unknown_by_chance * away);
-    let off = (1.0 - prior) * (away + doubt * filter.constants.located_by_chance * here);
+    let (here, away) = (scan.here, (1.0 - scan.here) * constants.doubt_weight.powf(doubt));
+    let on = prior * (here + doubt * constants.unknown_by_chance * away);
+    let off = (1.0 - prior) * (away + doubt * constants.located_by_chance * here);
     on / (on + off)
 }
 

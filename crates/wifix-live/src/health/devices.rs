@@ -9,7 +9,6 @@ use wifix_math::stats::quantile;
 
 use super::evidence::Evidence;
 use super::hearing::Hearing;
-use crate::device_key;
 
 pub(super) const GROUPS: usize = 16;
 /// Past this many devices or senders, the half that were heard from least recently are forgotten.
@@ -59,7 +58,7 @@ impl Devices {
     pub fn identify(&mut self, device: Option<&Label>, sender: impl Hash) -> Identity {
         let hasher = FixedState::default();
         let sender = Identity(hasher.hash_one(sender));
-        let named = device.map(|name| Identity(hasher.hash_one(device_key(name))));
+        let named = device.map(|name| Identity(hasher.hash_one(name.canonical())));
         let last = &mut self.witness(sender).named;
         *last = named.or(*last);
         last.unwrap_or(sender)

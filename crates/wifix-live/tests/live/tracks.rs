@@ -125,7 +125,8 @@ fn one_unknown_scan_is_put_down_to_chance_and_a_run_of_them_is_not() {
         .map(|kind| if kind == b'L' { answer(5) } else { unknown(5) });
     let fixes = follow_every(2.0, answers);
     assert!(fixes[..8].iter().all(|fix| fix.status == Status::Located));
-    assert_eq!([fixes[16].status, fixes[19].status], [Status::Unknown, Status::Located]);
+    assert!(fixes[4].confidence < Some(0.6) && fixes[6].confidence > Some(0.9));
+    assert_eq!([fixes[10].status, fixes[19].status], [Status::Unknown, Status::Located]);
     assert_eq!(follow_every(540.0, [answer(5), unknown(5)])[1].status, Status::Unknown);
 }
 

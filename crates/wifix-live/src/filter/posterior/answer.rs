@@ -37,16 +37,17 @@ impl Posterior {
         let spots = Vec::from_iter(on_level().map(|it| (it.state.xy(), it.weight)));
         let xy = geometric_median(&spots, scan.position.deviation);
 
+        let here = self.here.min(1.0 - filter.constants.least_doubt * (1.0 - scan.here));
         let certainty = scan.certainty.map(|own| {
             let guided = self.hypotheses.iter().filter(|it| it.mode == Mode::Guided);
             let least = 1.0
                 - (1.0 - filter.constants.least_radius) * guided.map(|it| it.weight).sum::<f32>();
             let radius = own.radius.map(|own| self.radius(filter, xy).max(least * own));
             Certainty {
-                confidence: self.here * right * radius.map_or(1.0, |_| Certainty::COVERAGE),
-                other_areas: self.here * (1.0 - right),
+                confidence: here * right * radius.map_or(1.0, |_| Certainty::COVERAGE),
+                other_areas: here * (1.0 - right),
                 radius,
-                unknown: self.here < 0.5,
+                unknown: here < 0.5,
             }
         });
         Answer { position: Some(xy), certainty, ..probabilities }
