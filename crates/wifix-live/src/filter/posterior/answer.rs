@@ -37,7 +37,9 @@ impl Posterior {
         let spots = Vec::from_iter(on_level().map(|it| (it.state.xy(), it.weight)));
         let xy = geometric_median(&spots, scan.position.deviation);
 
-        let here = self.here.min(1.0 - filter.constants.least_doubt * (1.0 - scan.here));
+        let at_most = |own: f32| 1.0 - filter.constants.least_doubt * (1.0 - own);
+        let (here, right) =
+            (self.here.min(at_most(scan.here)), right.min(at_most(scan.areas[0].chance)));
         let certainty = scan.certainty.map(|own| {
             let guided = self.hypotheses.iter().filter(|it| it.mode == Mode::Guided);
             let least = 1.0
