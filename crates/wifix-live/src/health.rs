@@ -73,8 +73,7 @@ impl Monitor {
         // What each device can hear is known before any of its silences is weighed.
         monitor.examine(scans, &unknown, sender_of, |_, _, _, _| {});
         for pass in 0..REVIEW_PASSES {
-            let Self { matcher, devices, .. } = monitor;
-            monitor = Self { matcher, devices, ..Self::new(site, baseline)? };
+            monitor.forget_evidence();
             let earlier = monitor.distrusted().to_vec();
             if pass > 0 {
                 unknown = unknowns(&answers(&earlier)?);
@@ -148,6 +147,12 @@ impl Monitor {
         report
     }
 
+    /// Keeps only what is distrusted, and what is known of each device.
+    fn forget_evidence(&mut self) {
+        self.tallies.fill(Tally::default());
+        (self.newcomers, self.scans, self.scans_used) = Default::default();
+    }
+
     /// Hands each scan's evidence to `weigh`. `sender_of` stands in for a scan's missing device.
     fn examine<S: Hash>(
         &mut self,
@@ -171,7 +176,7 @@ impl Monitor {
             let Some(mut evidence) = self.comparer.examine(&self.matcher, &known) else { continue };
             self.scans_used += 1;
             let group = self.devices.group(identity);
-            self.devices.excuse_silences(identity, &mut evidence);
+            self.devices.excuse_silences(identity, group, &mut evidence);
             evidence
                 .into_iter()
                 .for_each(|(column, evidence)| weigh(self, column, group, evidence));

@@ -82,11 +82,15 @@ impl Devices {
     }
 
     /// Learns from a scan what its device can hear, and excuses the silences that it cannot vouch for.
-    pub fn excuse_silences(&mut self, identity: Identity, scan: &mut [(u32, Evidence)]) {
+    pub fn excuse_silences(
+        &mut self,
+        identity: Identity,
+        DeviceGroup(group): DeviceGroup,
+        scan: &mut [(u32, Evidence)],
+    ) {
         let known = self.breadths.iter().flatten().copied();
         let usual =
             if known.clone().count() < LEAST_GROUPS { 1.0 } else { known.fold(0.0, f32::max) };
-        let DeviceGroup(group) = self.group(identity);
         let hearing = &mut self.witness(identity).hearing;
         hearing.add(scan);
         let breadth = hearing.breadth();
