@@ -4,7 +4,6 @@ mod area;
 mod document;
 mod hybrid;
 mod lab;
-mod recipe;
 mod scores;
 
 use std::path::PathBuf;
@@ -57,6 +56,7 @@ fn experiments() -> impl Iterator<Item = &'static Experiment> {
 /// Runs the experiments, prints their tables, and writes the report.
 pub fn run(args: &Args) -> Result<()> {
     let out = args.out.clone().unwrap_or_else(|| crate::root().join("target/reproduce"));
+    let start = std::time::Instant::now();
     let lab = Lab::new(args, out.join("cache"))?;
     let is_chosen = |experiment: &&Experiment| {
         args.experiments.is_empty() || args.experiments.iter().any(|name| name == experiment.0)
@@ -71,7 +71,7 @@ pub fn run(args: &Args) -> Result<()> {
         }
         document.add_paper(paper, sections);
     }
-    document.method = lab.method();
+    document.method = lab.method(start);
     println!("{}", document.method);
     document.write_html(&out.join("report.html"))?;
     if args.docs {

@@ -7,7 +7,7 @@ use wifix::eval::{Drift, Table};
 use wifix::live::{Condition, Finding, HealthReport};
 use wifix::{Label, Locator};
 
-use crate::input::{Input, print_notes};
+use crate::input::Input;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -26,10 +26,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let locator = Locator::load(&args.model)?;
-    let scans = args.input.read(&args.scans, Some(&locator))?.survey;
+    let notes = &mut output::Notes::default();
+    let scans = args.input.read(&args.scans, Some(&locator), notes)?.survey;
     let mut drift = Drift::new(locator.site());
     drift.count_readings(&scans);
-    print_notes(&args.scans, &drift.warnings());
+    notes.about(&args.scans, drift.warnings());
     let unnamed = scans.labels().iter().filter(|labels| labels.device.is_none()).count();
     if unnamed > 0 {
         output::note(format_args!(

@@ -8,7 +8,7 @@ use wifix::eval::Inspection;
 use wifix::{Locator, ingest};
 
 use crate::input::Input;
-use crate::output;
+use crate::output::{self, Notes};
 use crate::report::Report;
 
 #[derive(clap::Args)]
@@ -63,7 +63,8 @@ pub fn run(args: Args) -> Result<()> {
     let findings = Findings::of(&args)?;
     let name = args.file.file_name().unwrap_or_default();
     let title = format!("Inspection of {}", name.display());
-    args.report
-        .write(&title, findings.notes.clone(), |page| Ok(page.inspection(&findings.inspection)?))?;
+    let mut notes = Notes { lines: findings.notes.clone() };
+    args.report.check_plans(&findings.inspection.locations(), &mut notes)?;
+    args.report.write(&title, notes.lines, |page| Ok(page.inspection(&findings.inspection)?))?;
     output::print_as(&findings, args.json)
 }

@@ -10,7 +10,8 @@ use wifix::ingest::{self, spreadsheet_text};
 use wifix::live::TrackLimits;
 use wifix::{Fix, FixRecord, Locator, Survey};
 
-use crate::input::{Input, print_notes};
+use crate::input::Input;
+use crate::output::Notes;
 use crate::tracking::{Gaps, Tracking};
 
 const HEADER: &str = "scan,status,x,y,lat,lon,floor,building,place,confidence,radius\n";
@@ -76,7 +77,8 @@ pub fn run(args: Args) -> Result<()> {
     let mut printer = Printer::new(args.format, args.best_guess);
     let (mut tracker, mut gaps) = (locator.tracker(TrackLimits::default()), Gaps::default());
     let (mut drift, mut recording) = (Drift::new(locator.site()), Survey::default());
-    let notes = ingest::stream(&args.scans, &args.input.options(Some(&locator)), |scans| {
+    let mut notes = Notes::default();
+    let read = ingest::stream(&args.scans, &args.input.options(Some(&locator)), |scans| {
         drift.count_readings(&scans);
         if args.tracking.smooth {
             recording.absorb(scans);
@@ -90,10 +92,11 @@ pub fn run(args: Args) -> Result<()> {
         }
     })?;
     if args.tracking.smooth {
-        printer.print(&recording, &args.tracking.fixes(&locator, &recording, &down)?)?;
+        printer
+            .print(&recording, &args.tracking.fixes(&locator, &recording, &down, &mut notes)?)?;
     }
-    print_notes(&args.scans, &[notes.lines(), drift.warnings()].concat());
-    gaps.print_notes(&args.tracking);
+    notes.about(&args.scans, [read.lines(), drift.warnings()].concat());
+    gaps.add_notes(&args.tracking, &mut notes);
     Ok(())
 }
 

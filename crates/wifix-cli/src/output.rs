@@ -3,11 +3,12 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use wifix::eval::Page;
+use wifix::ingest::{names, spreadsheet_text};
 use wifix::store;
 
 /// Prints a result and ends its last line.
@@ -25,6 +26,33 @@ pub fn note(text: impl Display) {
     _ = writeln!(io::stderr(), "{text}");
 }
 
+/// Notes that are printed as they come, and kept so that a report has them too.
+#[derive(Default)]
+pub struct Notes {
+    pub lines: Vec<String>,
+}
+
+impl Notes {
+    pub fn say(&mut self, text: impl Display) {
+        note(&text);
+        self.lines.push(text.to_string());
+    }
+
+    /// Says what was learnt about some files.
+    pub fn about(&mut self, paths: &[PathBuf], lines: impl IntoIterator<Item = impl Display>) {
+        lines.into_iter().for_each(|line| self.say(format_args!("{}: {line}", names(paths))));
+    }
+}
+
+/// Rows as CSV, in which every cell stays text for a spreadsheet.
+pub fn csv_text(rows: impl IntoIterator<Item = Vec<String>>) -> Result<String> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        table.write_record(row.iter().map(|cell| spreadsheet_text(cell).into_owned()))?;
+    }
+    Ok(String::from_utf8(table.into_inner()?)?)
+}
+
 /// Whether the reader of standard output has gone, as `head` does.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
@@ -35,6 +63,8 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
 pub enum Kind {
     Model,
     Report,
+    /// Results as text that starts so.
+    Table(&'static str),
 }
 
 impl Kind {
@@ -44,6 +74,7 @@ impl Kind {
         let (noun, opening) = match self {
             Self::Model => ("model", &store::MAGIC[..]),
             Self::Report => ("report", Page::OPENING.as_bytes()),
+            Self::Table(opening) => ("table of this kind", opening.as_bytes()),
         };
         let mut start = Vec::new();
         // Opening a pipe would wait for its writer.

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, ensure};
 use wifix::ingest::{self, ReadOptions, Recorded};
 use wifix::{Label, Labels, Position};
 
-use crate::{input, output};
+use crate::output;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<()> {
     ensure!(!std::io::stdin().is_terminal(), "pipe a scanner's output in; see `wifix record -h`");
     let options = ReadOptions { exclude: args.exclude, ..ReadOptions::default() };
     let ingest::Loaded { survey, notes } = ingest::read(Path::new("-"), &options)?;
-    input::print_notes(&["-".into()], &notes.lines());
+    output::Notes::default().about(&["-".into()], notes.lines());
     let scan = survey.scans().next().filter(|_| survey.len() == 1).ok_or_else(|| {
         anyhow!("standard input has {} scans, and `record` takes one at a time", survey.len())
     })?;
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<()> {
         place: args.place,
         device: args.device.or(scan.labels.device.clone()),
         time: scan.labels.time.or(Some(now)),
-        moved: scan.labels.moved,
+        ..scan.labels.clone()
     };
     let (name, heard) = (args.survey.display(), scan.readings.len());
     output::note(match ingest::record(&args.survey, &scan.with(labels))? {

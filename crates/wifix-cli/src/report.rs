@@ -1,14 +1,14 @@
-//! `--report` and `--plan`, which `inspect`, `evaluate` and `compare` share.
+//! `--report` and `--plan`, which `inspect`, `evaluate`, `score` and `compare` share.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use wifix::Label;
 use wifix::eval::{self, FloorPlan};
+use wifix::{Label, Location};
 
-use crate::output::{self, Kind};
+use crate::output::{self, Kind, Notes};
 
 const PLAN_SHAPE: &str = "IMAGE@LEFT,BOTTOM,RIGHT,TOP[,FLOOR[,BUILDING]]";
 
@@ -32,6 +32,14 @@ impl Report {
     /// Refuses, before any long work, a page that cannot be written or would destroy another file.
     pub fn check(&self) -> Result<()> {
         self.report.as_ref().map_or(Ok(()), |path| Kind::Report.check(path))
+    }
+
+    /// Refuses a floor plan that misses the site, and warns of one that fits it badly.
+    pub fn check_plans(&self, points: &[Location], notes: &mut Notes) -> Result<()> {
+        for plan in &self.plans {
+            plan.check(points)?.into_iter().for_each(|warning| notes.say(warning));
+        }
+        Ok(())
     }
 
     /// Writes the page that `render` makes, if one was asked for.
@@ -61,8 +69,7 @@ fn plan(text: &str) -> Result<FloorPlan> {
     };
     let (path, mut image) = (PathBuf::from(path), Vec::new());
     File::open(&path)?.take(FloorPlan::MAX_BYTES as u64 + 1).read_to_end(&mut image)?;
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    let mut plan = FloorPlan::new(&image, &extension, edges)?;
+    let mut plan = FloorPlan::new(&image, edges)?;
     [plan.floor, plan.building] =
         [4, 5].map(|part| parts.get(part).filter(|name| !name.is_empty()).map(Label::from));
     Ok(plan)

@@ -6,7 +6,7 @@ use anyhow::Result;
 use wifix::live::TrackLimits;
 use wifix::{Fix, Label, Locator, Survey};
 
-use crate::output::note;
+use crate::output::Notes;
 
 #[derive(clap::Args)]
 pub struct Tracking {
@@ -25,13 +25,19 @@ impl Tracking {
     }
 
     /// The fixes of a whole recording, with notes on the scans that were located alone.
-    pub fn fixes(&self, locator: &Locator, scans: &Survey, down: &[u32]) -> Result<Vec<Fix>> {
+    pub fn fixes(
+        &self,
+        locator: &Locator,
+        scans: &Survey,
+        down: &[u32],
+        notes: &mut Notes,
+    ) -> Result<Vec<Fix>> {
         if self.option().is_none() {
             return Ok(locator.locate_without(scans, down)?);
         }
         let mut gaps = Gaps::default();
         gaps.count(scans);
-        gaps.print_notes(self);
+        gaps.add_notes(self, notes);
         Ok(if self.smooth { locator.smooth(scans, down) } else { locator.track(scans, down) }?)
     }
 }
@@ -63,23 +69,23 @@ impl Gaps {
         }
     }
 
-    pub fn print_notes(&self, tracking: &Tracking) {
+    pub fn add_notes(&self, tracking: &Tracking, notes: &mut Notes) {
         let (Some(option), Self { unlabelled, out_of_order, .. }) = (tracking.option(), self)
         else {
             return;
         };
         if *unlabelled > 0 {
-            note(format_args!(
+            notes.say(format_args!(
                 "{option}: {unlabelled} scans lack a `device` or a `time`, and were located alone"
             ));
         }
         if *out_of_order > 0 && tracking.track {
-            note(format_args!(
+            notes.say(format_args!(
                 "--track: {out_of_order} scans are earlier than their device's last, and began a new \
                  track; sort them by time, or use --smooth"
             ));
         } else if self.in_a_track + out_of_order == 0 && !self.last_times.is_empty() {
-            note(format_args!(
+            notes.say(format_args!(
                 "{option}: no device has two scans within 10 minutes, so each was located alone"
             ));
         }

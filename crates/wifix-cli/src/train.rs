@@ -9,8 +9,8 @@ use wifix::eval::Drift;
 use wifix::ingest::names;
 use wifix::{Error, Pipeline};
 
-use crate::input::{Input, print_notes};
-use crate::output::Kind;
+use crate::input::Input;
+use crate::output::{Kind, Notes};
 use crate::{output, pipeline, progress};
 
 #[derive(clap::Args)]
@@ -41,11 +41,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let pipeline = pipeline::open(&args.pipeline)?;
     Kind::Model.check(&args.output)?;
-    let scans = args.input.read(&args.surveys, None)?;
+    let notes = &mut Notes::default();
+    let scans = args.input.read(&args.surveys, None, notes)?;
     let silent =
         (0..scans.survey.len()).filter(|&scan| scans.survey.readings(scan).is_empty()).count();
 
-    let read_given = || args.input.read_beside(&scans, &args.calibrate_on, &args.calibrate_labels);
+    let read_given =
+        || args.input.read_beside(&scans, &args.calibrate_on, &args.calibrate_labels, notes);
     let given = (!args.calibrate_on.is_empty()).then(read_given).transpose()?;
 
     let (start, run) = (Instant::now(), progress::run(args.seed));
@@ -75,7 +77,7 @@ pub fn run(args: Args) -> Result<()> {
         ));
     }
     if let Some(given) = &given {
-        print_notes(&args.calibrate_on, &Drift::of_test(locator.site(), given));
+        notes.about(&args.calibrate_on, Drift::of_test(locator.site(), given));
         let result = locator.evaluate(given)?;
         let error = result.error.map(|error| format!(", whose mean error is {:.2} m", error.mean));
         let used = result.scans - result.no_signal;

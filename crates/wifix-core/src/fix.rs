@@ -1,9 +1,11 @@
 //! What a user is told about a scan.
 
-use crate::{Label, Position};
+use serde::{Deserialize, Serialize};
+
+use crate::{Label, Labels, Position};
 
 /// Whether a scan could be placed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     /// It was taken in the surveyed area.
     Located,
@@ -25,7 +27,7 @@ impl Status {
 }
 
 /// A spot at a site, with whichever parts the survey had.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Location {
     /// Coordinates of the survey's kind.
     pub position: Option<Position>,
@@ -37,8 +39,16 @@ pub struct Location {
     pub place: Option<Label>,
 }
 
+/// The part of a scan's labels that says where it was taken.
+impl From<&Labels> for Location {
+    fn from(labels: &Labels) -> Self {
+        let Labels { position, floor, building, place, .. } = labels.clone();
+        Self { position, floor, building, place }
+    }
+}
+
 /// Another place where a scan may have been taken.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Alternative {
     /// The place, with its floor and building and no position.
     pub location: Location,
@@ -47,7 +57,7 @@ pub struct Alternative {
 }
 
 /// Where a scan was taken, and how sure that is.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fix {
     /// Whether the scan could be placed.
     pub status: Status,

@@ -50,13 +50,9 @@ impl<'a> FixRecord<'a> {
     /// An `unknown` fix shows only its status, unless `best_guess` is set.
     pub fn new(scan: usize, fix: &'a Fix, best_guess: bool) -> Self {
         let location = if best_guess { fix.best_guess.as_ref() } else { fix.location() };
-        let (metres, degrees) = match location.and_then(|location| location.position) {
-            Some(Position::Metres { x, y }) => {
-                (Some([x, y].map(|metres| rounded(metres, 3))), None)
-            }
-            Some(Position::Degrees { lat, lon }) => {
-                (None, Some([lat, lon].map(|degrees| rounded(degrees, 8))))
-            }
+        let (metres, degrees) = match location.and_then(|it| it.position).map(rounded_position) {
+            Some(Position::Metres { x, y }) => (Some([x, y]), None),
+            Some(Position::Degrees { lat, lon }) => (None, Some([lat, lon])),
             None => (None, None),
         };
         let shown = location.map_or(&[][..], |_| &fix.alternatives);
@@ -70,8 +66,8 @@ impl<'a> FixRecord<'a> {
             floor: location.and_then(|location| text(&location.floor)),
             building: location.and_then(|location| text(&location.building)),
             place: location.and_then(|location| text(&location.place)),
-            confidence: location.and(fix.confidence).map(|chance| rounded(chance.into(), 3)),
-            radius: location.and(fix.radius).map(|metres| rounded(metres.into(), 2)),
+            confidence: location.and(fix.confidence).map(rounded_chance),
+            radius: location.and(fix.radius).map(rounded_radius),
             alternatives: shown.iter().map(AlternativeRecord::new).collect(),
         }
     }
@@ -83,9 +79,36 @@ impl<'a> AlternativeRecord<'a> {
             floor: text(&location.floor),
             building: text(&location.building),
             place: text(&location.place),
-            probability: rounded(f64::from(*probability), 3),
+            probability: rounded_chance(*probability),
         }
     }
+}
+
+impl Fix {
+    /// The fix as a [`FixRecord`] gives it, so that it scores the same before and after printing.
+    pub fn rounded(mut self) -> Self {
+        self.best_guess.iter_mut().for_each(|it| it.position = it.position.map(rounded_position));
+        let confidence = self.confidence.map(|chance| rounded_chance(chance) as f32);
+        Self { confidence, radius: self.radius.map(|metres| rounded_radius(metres) as f32), ..self }
+    }
+}
+
+/// To about a millimetre.
+fn rounded_position(position: Position) -> Position {
+    match position {
+        Position::Metres { x, y } => Position::Metres { x: rounded(x, 3), y: rounded(y, 3) },
+        Position::Degrees { lat, lon } => {
+            Position::Degrees { lat: rounded(lat, 8), lon: rounded(lon, 8) }
+        }
+    }
+}
+
+fn rounded_chance(chance: f32) -> f64 {
+    rounded(chance.into(), 3)
+}
+
+fn rounded_radius(metres: f32) -> f64 {
+    rounded(metres.into(), 2)
 }
 
 fn text(label: &Option<Label>) -> Option<&str> {

@@ -134,6 +134,10 @@ pub struct Labels {
     pub time: Option<f64>,
     /// Metres east and north since that device's last scan, by its step counter or odometry.
     pub moved: Option<[f32; 2]>,
+    /// Its id in its user's own file.
+    pub id: Option<Label>,
+    /// What it is held out with by [`Split::Group`](crate::Split::Group), such as a day or a route.
+    pub group: Option<Label>,
 }
 
 impl Labels {

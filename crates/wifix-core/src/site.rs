@@ -159,6 +159,11 @@ impl Site {
         Location { position: self.position(point.xy), ..self.area(point.area) }
     }
 
+    /// Where every surveyed point is.
+    pub fn locations(&self) -> Vec<Location> {
+        self.points.iter().map(|&point| self.location(point)).collect()
+    }
+
     fn area(&self, area: u32) -> Location {
         let named =
             |Area { building, floor, place }| Location { position: None, building, floor, place };

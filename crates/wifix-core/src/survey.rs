@@ -161,6 +161,11 @@ impl Survey {
         selected
     }
 
+    /// At most `most` of the scans, evenly spread.
+    pub fn sample(&self, most: usize) -> Self {
+        self.select((0..self.len()).step_by(self.len().div_ceil(most.max(1)).max(1)))
+    }
+
     /// The same scans, after `change` has been given the readings of each.
     pub fn map_readings(&self, mut change: impl FnMut(&mut Vec<(u32, f32)>)) -> Self {
         let mut changed = self.select([]);

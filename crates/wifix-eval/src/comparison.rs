@@ -1,96 +1,210 @@
-//! Several pipelines, measured on the same scans.
+//! Several pipelines, measured on the same scans and compared in pairs.
 
+mod row;
+
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-use crate::evaluation::side_by_side;
-use crate::format::{bytes, duration};
-use crate::{Evaluation, Table};
+pub use row::{ComparisonRow, Cost, Measurement};
 
-/// The accuracy and cost of one pipeline. It serialises flat, with times in seconds.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct ComparisonRow {
-    /// The pipeline's name.
-    pub pipeline: String,
-    /// Its accuracy.
-    #[serde(flatten)]
-    pub evaluation: Evaluation,
-    /// How long it took to train.
-    #[serde(rename = "training_seconds", serialize_with = "seconds")]
-    pub training_time: Duration,
-    /// How long one fix took, on average.
-    #[serde(rename = "seconds_per_fix", serialize_with = "seconds")]
-    pub time_per_fix: Duration,
-    /// The size of its model file.
-    pub model_bytes: u64,
-}
+use crate::estimate::LEAST_CLUSTERS;
+use crate::format::{bytes, duration, one_line};
+use crate::{Estimate, Figure, Table, Verdict};
 
-fn seconds<S: Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_f64(time.as_secs_f64())
-}
-
-/// Pipelines side by side. It serialises as an array of its rows.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[serde(transparent)]
+/// Pipelines side by side. It serialises as an array with an object for each.
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Comparison {
     /// One for each pipeline.
     pub rows: Vec<ComparisonRow>,
+    /// What says which is better. Without it, the mean error or else the place hit rate.
+    pub decided_by: Option<Figure>,
+}
+
+/// One pipeline's figure less another's, on the same scans.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Difference {
+    /// The figure.
+    pub figure: Figure,
+    /// The difference.
+    pub estimate: Estimate,
+}
+
+impl Difference {
+    /// `None` unless both have the figure, from the same scans.
+    pub fn new(figure: Figure, row: &ComparisonRow, other: &ComparisonRow) -> Option<Self> {
+        let both = row.estimate(figure).zip(other.estimate(figure));
+        let (ours, theirs) = both.filter(|_| row.is_paired_with(other))?;
+        Some(Self { figure, estimate: ours.paired(&theirs, |a, b| a - b) })
+    }
+
+    /// How the first pipeline stands to the other.
+    pub fn verdict(&self) -> Verdict {
+        match self.estimate.interval().map(|ends| ends.map(|end| self.figure.loss(end))) {
+            Some([a, b]) if a.max(b) < 0.0 => Verdict::Better,
+            Some([a, b]) if a.min(b) > 0.0 => Verdict::Worse,
+            _ => Verdict::TooCloseToCall,
+        }
+    }
+}
+
+/// Such as `-0.57 m (-0.80 to -0.31)`.
+impl fmt::Display for Difference {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let signed = |value: f64| {
+            format!("{}{}", if value > 0.0 { "+" } else { "" }, self.figure.number(value))
+        };
+        let unit = if self.figure.is_share() { "points" } else { "m" };
+        formatter
+            .write_str(&self.estimate.text(|value| format!("{} {unit}", signed(value)), signed))
+    }
 }
 
 impl Comparison {
-    /// Adds a pipeline.
-    pub fn push(
-        &mut self,
-        pipeline: impl Into<String>,
-        evaluation: Evaluation,
-        training_time: Duration,
-        time_per_fix: Duration,
-        model_bytes: u64,
-    ) {
-        let pipeline = pipeline.into();
-        self.rows.push(ComparisonRow {
-            pipeline,
-            evaluation,
-            training_time,
-            time_per_fix,
-            model_bytes,
-        });
+    /// The figure that says which is better, if every pipeline has one.
+    pub fn figure(&self) -> Option<Figure> {
+        Figure::deciding(self.decided_by, self.rows.iter().map(|row| &row.evaluation))
     }
 
-    /// Accuracy, training time, time a fix and model size, one pipeline a row.
-    pub fn table(&self) -> Table {
-        let named: Vec<_> =
-            self.rows.iter().map(|row| (row.pipeline.clone(), &row.evaluation)).collect();
-        let mut table = side_by_side("Pipeline", &named);
-        let mut column = |name, cell: fn(&ComparisonRow) -> String| {
-            table.push_column(name, self.rows.iter().map(cell).map(Some));
+    /// The pipelines by that figure, the best first.
+    pub fn ranking(&self) -> Vec<&ComparisonRow> {
+        let (figure, mut rows) = (self.figure(), Vec::from_iter(&self.rows));
+        let loss = |row: &ComparisonRow| {
+            figure.and_then(|it| Some(it.loss(row.evaluation.figure(it)?))).unwrap_or_default()
         };
-        column("Training", |row| duration(row.training_time));
-        column("A fix", |row| duration(row.time_per_fix));
-        column("Model", |row| bytes(row.model_bytes));
+        rows.sort_by(|a, b| loss(a).total_cmp(&loss(b)));
+        rows
+    }
+
+    /// Which is the most accurate, or that it is too close to call. `None` for a single pipeline.
+    pub fn verdict(&self) -> Option<String> {
+        let (figure, ranking) = (self.figure()?, self.ranking());
+        let (leader, others) = ranking.split_first().filter(|(_, others)| !others.is_empty())?;
+        let is_close = |other: &&&ComparisonRow| {
+            Difference::new(figure, leader, other).is_none_or(|it| it.verdict() != Verdict::Better)
+        };
+        let close = Vec::from_iter(others.iter().filter(is_close).map(|row| row.pipeline.as_str()));
+        Some(one_line(&match close[..] {
+            [] => format!("The most accurate: {}", leader.pipeline),
+            _ => format!("Too close to call: {} and {}", leader.pipeline, close.join(" and ")),
+        }))
+    }
+
+    /// Accuracy with its intervals, training time, time a fix and model size, one pipeline a row.
+    pub fn table(&self) -> Table {
+        let mut table = Table::new(["Pipeline"]);
+        self.rows.iter().for_each(|row| table.push([&row.pipeline]));
+        let named = self.decided_by.filter(|figure| !Figure::HEADLINE.contains(figure));
+        for figure in named.into_iter().chain(Figure::HEADLINE) {
+            table.push_column(figure.name, self.rows.iter().map(|row| row.cell(figure)));
+        }
+        let mut column = |name, cell: fn(Cost) -> String| {
+            table.push_column(name, self.rows.iter().map(|row| Some(cell(row.cost))));
+        };
+        column("Training", |cost| duration(Duration::from_secs_f64(cost.training_seconds)));
+        column("A fix", |cost| duration(Duration::from_secs_f64(cost.seconds_per_fix)));
+        column("Model", |cost| bytes(cost.model_bytes));
         table
     }
 
-    /// Each pipeline's [`Evaluation::notes`], after its name.
+    /// Each pipeline against each that ranks below it. `None` if there is no pair.
+    pub fn pairs(&self) -> Option<Table> {
+        let (figure, ranking) = (self.figure()?, self.ranking());
+        let difference = format!("Difference in {}", figure.name.to_lowercase());
+        let mut table = Table::new(["Pipeline", "Against", &difference, "Verdict"]);
+        for (rank, row) in ranking.iter().enumerate() {
+            for other in &ranking[rank + 1..] {
+                if let Some(it) = Difference::new(figure, row, other) {
+                    table.push([
+                        &row.pipeline,
+                        &other.pipeline,
+                        &it.to_string(),
+                        &it.verdict().to_string(),
+                    ]);
+                }
+            }
+        }
+        (!table.rows.is_empty()).then_some(table)
+    }
+
+    /// What the brackets mean, then each pipeline's [`Evaluation::notes`](crate::Evaluation::notes).
     pub fn notes(&self) -> Vec<String> {
+        let estimate = self.figure().zip(self.rows.first()).and_then(|(it, row)| row.estimate(it));
+        let brackets = match estimate.and_then(|estimate| estimate.interval()) {
+            Some(_) => "Brackets hold 95% intervals, from resampling whole points or walks.".into(),
+            None => format!(
+                "There are no intervals, since under {LEAST_CLUSTERS} points or walks were tested."
+            ),
+        };
         let notes = |row: &ComparisonRow| {
-            let name = crate::format::one_line(&row.pipeline);
+            let name = one_line(&row.pipeline);
             row.evaluation.notes().into_iter().map(move |note| format!("{name}: {note}"))
         };
-        self.rows.iter().flat_map(notes).collect()
-    }
-}
-
-impl FromIterator<ComparisonRow> for Comparison {
-    fn from_iter<I: IntoIterator<Item = ComparisonRow>>(rows: I) -> Self {
-        Self { rows: rows.into_iter().collect() }
+        std::iter::once(brackets).chain(self.rows.iter().flat_map(notes)).collect()
     }
 }
 
 impl fmt::Display for Comparison {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.table().write_with_notes(formatter, &self.notes())
+        write!(formatter, "{}", self.table().with_brackets_below())?;
+        let rest = [self.pairs().map(|table| table.to_string()), self.verdict()];
+        let mut parts = rest.into_iter().flatten().chain([self.notes().join("\n")]);
+        parts.try_for_each(|part| write!(formatter, "\n\n{part}"))
+    }
+}
+
+#[derive(Serialize)]
+struct RowRecord<'a> {
+    #[serde(flatten)]
+    row: &'a ComparisonRow,
+    #[serde(flatten)]
+    intervals: BTreeMap<String, Option<[f64; 2]>>,
+    trainings: usize,
+    against: Vec<PairRecord<'a>>,
+}
+
+#[derive(Serialize)]
+struct PairRecord<'a> {
+    pipeline: &'a str,
+    figure: &'static str,
+    difference: f64,
+    interval: Option<[f64; 2]>,
+    verdict: Verdict,
+}
+
+impl Serialize for Comparison {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let figure = self.figure();
+        serializer.collect_seq(self.rows.iter().map(|row| {
+            let interval = |figure: Figure| {
+                (
+                    format!("{}_interval", figure.key),
+                    row.estimate(figure).and_then(|it| it.interval()),
+                )
+            };
+            let others = self.rows.iter().filter(|other| !std::ptr::eq(row, *other));
+            let against = others.filter_map(|other| {
+                let difference = Difference::new(figure?, row, other)?;
+                Some(PairRecord {
+                    pipeline: &other.pipeline,
+                    figure: difference.figure.key,
+                    difference: difference.estimate.value,
+                    interval: difference.estimate.interval(),
+                    verdict: difference.verdict(),
+                })
+            });
+            RowRecord {
+                row,
+                intervals: Figure::ALL
+                    .into_iter()
+                    .filter(|it| it.has_interval())
+                    .map(interval)
+                    .collect(),
+                trainings: row.measurements().len(),
+                against: against.collect(),
+            }
+        }))
     }
 }

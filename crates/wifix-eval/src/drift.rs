@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use wifix_core::{Label, Site, Survey};
+use wifix_core::{Label, Location, Site, Survey};
 
 use crate::format::{percent, shortened};
 use crate::names::Area;
-use crate::outcome::location;
 
 /// Passing hotspots and a few new access points stay below this share of the readings.
 const MANY_UNKNOWN: f64 = 0.2;
@@ -56,9 +55,9 @@ impl<'a> Drift<'a> {
     }
 
     fn count_areas(&mut self, scans: &Survey) {
-        let points = self.site.points().iter();
-        let learnt = BTreeSet::from_iter(points.map(|&at| Area::of(&self.site.location(at))));
-        let tested = crate::names::grouped(scans.labels(), |labels| Area::of(&location(labels)));
+        let learnt = BTreeSet::from_iter(self.site.locations().iter().map(Area::of));
+        let tested =
+            crate::names::grouped(scans.labels(), |labels| Area::of(&Location::from(*labels)));
         // A kind of label that one side lacks is not scored, so it is no mismatch.
         let agree = |(a, b): (Option<&Label>, Option<&Label>)| a.zip(b).is_none_or(|(a, b)| a == b);
         for (area, scans) in tested {

@@ -22,7 +22,7 @@ pub enum Error {
     )]
     Unlabelled,
     /// The scans and the fixes share no kind of label.
-    #[error("there is nothing to compare: the scans have {truth}, but the model gives {fixes}")]
+    #[error("there is nothing to compare: the scans have {truth}, but the fixes have {fixes}")]
     NothingInCommon {
         /// The kinds of label that the scans have.
         truth: String,
@@ -30,7 +30,7 @@ pub enum Error {
         fixes: String,
     },
     /// One side is in degrees and the other in metres.
-    #[error("{scan} is labelled in {truth}, but the model answers in {fixes}")]
+    #[error("{scan} is labelled in {truth}, but its fix is in {fixes}")]
     Units {
         /// The first such scan.
         scan: Source,
@@ -42,6 +42,9 @@ pub enum Error {
     /// A coordinate is not finite, or not on the globe.
     #[error("{0} has coordinates that are not valid")]
     Coordinates(Source),
+    /// No figure that can say which pipeline is better has this key.
+    #[error("the figure must be one of {0}")]
+    Figure(String),
     /// A floor plan cannot be drawn.
     #[error("the floor plan {0}")]
     Plan(String),

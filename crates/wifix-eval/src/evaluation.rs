@@ -6,9 +6,9 @@ use serde::Serialize;
 use wifix_core::{Fix, Labels, Source, Status, Survey};
 use wifix_math::stats::quantile;
 
-use crate::format::{metres, percent};
+use crate::figure::{mean, sorted_quantile};
 use crate::outcome::score;
-use crate::{Outcome, Result, Table};
+use crate::{Figure, Outcome, Result, Table};
 
 /// Horizontal errors in metres. Wrong floors are included, and no-signal scans are left out.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -39,19 +39,15 @@ pub struct ErrorStats {
 
 impl ErrorStats {
     fn of(outcomes: &[Outcome]) -> Option<Self> {
-        let errors = || outcomes.iter().filter_map(|outcome| outcome.error);
-        let (min, max) = (errors().reduce(f64::min)?, errors().reduce(f64::max)?);
-        // Quantiles come as `f32`, whose rounding could put one past the largest error.
-        let percentile = |share| Some(f64::from(quantile(errors(), share)?).max(min).min(max));
         Some(Self {
-            mean: mean(errors())?,
-            median: percentile(0.5)?,
-            p75: percentile(0.75)?,
-            p95: percentile(0.95)?,
-            rmse: mean(errors().map(|error| error * error))?.sqrt(),
-            min,
-            max,
-            within_1_5_m: share_within(outcomes, |_| Some(1.5))?,
+            mean: Figure::MEAN.of(outcomes)?,
+            median: Figure::MEDIAN.of(outcomes)?,
+            p75: Figure::P75.of(outcomes)?,
+            p95: Figure::P95.of(outcomes)?,
+            rmse: Figure::RMSE.of(outcomes)?,
+            min: Figure::MIN.of(outcomes)?,
+            max: Figure::MAX.of(outcomes)?,
+            within_1_5_m: Figure::WITHIN_1_5_M.of(outcomes)?,
         })
     }
 }
@@ -116,14 +112,10 @@ impl Evaluation {
 
     pub(crate) fn of(outcomes: Vec<Outcome>) -> Self {
         let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
-        let rate = |hit: fn(&Outcome) -> Option<bool>| mean(outcomes.iter().filter_map(hit));
         let is_unlabelled = |outcome: &&Outcome| {
             let hit = outcome.building_hit.or(outcome.floor_hit).or(outcome.place_hit);
             !outcome.has_position && hit.is_none()
         };
-        let by_radius = errors_by_radius(&outcomes);
-        let quarter = by_radius.len() / 4;
-        let errors = || by_radius.iter().map(|&(_, error)| error);
         Self {
             scans: outcomes.len(),
             located: count(Status::Located),
@@ -131,19 +123,16 @@ impl Evaluation {
             no_signal: count(Status::NoSignal),
             unlabelled: outcomes.iter().filter(is_unlabelled).count(),
             error: ErrorStats::of(&outcomes),
-            building_hit_rate: rate(|outcome| outcome.building_hit),
-            floor_hit_rate: rate(|outcome| outcome.floor_hit),
-            place_hit_rate: rate(|outcome| outcome.place_hit),
-            evaal_error: mean(outcomes.iter().filter_map(|outcome| outcome.evaal_error)),
-            radius_coverage: share_within(&outcomes, |outcome| outcome.radius)
-                .filter(|_| !by_radius.is_empty()),
-            mean_radius: mean(by_radius.iter().map(|&(radius, _)| radius)),
-            error_of_tightest_quarter: mean(errors().take(quarter)),
-            error_of_widest_quarter: mean(errors().rev().take(quarter)),
-            mean_confidence: mean(
-                outcomes.iter().filter_map(|it| it.is_right().and(it.confidence)),
-            ),
-            wholly_right: rate(Outcome::is_right),
+            building_hit_rate: Figure::BUILDING.of(&outcomes),
+            floor_hit_rate: Figure::FLOOR.of(&outcomes),
+            place_hit_rate: Figure::PLACE.of(&outcomes),
+            evaal_error: Figure::EVAAL.of(&outcomes),
+            radius_coverage: Figure::COVERAGE.of(&outcomes),
+            mean_radius: Figure::RADIUS.of(&outcomes),
+            error_of_tightest_quarter: Figure::TIGHTEST.of(&outcomes),
+            error_of_widest_quarter: Figure::WIDEST.of(&outcomes),
+            mean_confidence: Figure::CONFIDENCE.of(&outcomes),
+            wholly_right: Figure::RIGHT.of(&outcomes),
             outcomes,
         }
     }
@@ -153,6 +142,15 @@ impl Evaluation {
         &self.outcomes
     }
 
+    /// The value of a figure, if it applies.
+    pub fn figure(&self, figure: Figure) -> Option<f64> {
+        figure.of(&self.outcomes)
+    }
+
+    pub(crate) fn cell(&self, figure: Figure) -> Option<String> {
+        self.figure(figure).map(|value| figure.text(value))
+    }
+
     /// The horizontal errors in metres, in input order, of the scans that have one.
     pub fn errors(&self) -> impl Iterator<Item = f64> + Clone {
         self.outcomes.iter().filter_map(|outcome| outcome.error)
@@ -160,7 +158,7 @@ impl Evaluation {
 
     /// The share of scans whose error is at most `metres`, or `None` without coordinates.
     pub fn share_within(&self, metres: f64) -> Option<f64> {
-        share_within(&self.outcomes, |_| Some(metres))
+        self.figure(Figure::within("", "", metres))
     }
 
     /// The radii's 95% pinball loss, over that of the best single radius in hindsight.
@@ -178,7 +176,9 @@ impl Evaluation {
 
     /// The error at each percentile up to the 99th, as `(metres, percent)`, to plot.
     pub fn error_distribution(&self) -> Vec<(f64, f64)> {
-        let at = |percent: f64| Some((quantile(self.errors(), percent / 100.0)?.into(), percent));
+        let mut errors = Vec::from_iter(self.errors());
+        errors.sort_by(f64::total_cmp);
+        let at = |percent: f64| Some((sorted_quantile(&errors, percent / 100.0)?, percent));
         (0..100).map(f64::from).filter_map(at).collect()
     }
 
@@ -192,8 +192,8 @@ impl Evaluation {
             ("No signal", self.no_signal),
         ];
         counts.iter().for_each(|(name, count)| table.push([name.to_string(), count.to_string()]));
-        for figure in FIGURES {
-            if let Some(value) = figure.text(self) {
+        for figure in Figure::ALL {
+            if let Some(value) = self.cell(figure) {
                 table.push([figure.name, &value]);
             }
         }
@@ -202,13 +202,13 @@ impl Evaluation {
 
     /// Sentences on which scans the figures leave out, or treat specially.
     pub fn notes(&self) -> Vec<String> {
+        let is_withheld = |it: &&Outcome| it.status == Status::Unknown && it.guess.is_none();
+        let withheld = self.outcomes.iter().filter(is_withheld).count();
+        let missed = "are left out of the error figures, and are misses in the rates and shares";
         let notes = [
-            (
-                self.no_signal,
-                "No-signal",
-                "are left out of the error figures, and are misses in the rates and shares",
-            ),
-            (self.unknown, "Unknown", "are scored by their best guess"),
+            (self.no_signal, "No-signal", missed),
+            (self.unknown - withheld, "Unknown", "are scored by their best guess"),
+            (withheld, "Unknown", missed),
             (self.unlabelled, "Unlabelled", "are left out of every figure"),
         ];
         let applying = notes.into_iter().filter(|note| note.0 > 0);
@@ -218,68 +218,18 @@ impl Evaluation {
 
 impl fmt::Display for Evaluation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.table().write_with_notes(formatter, &self.notes())
+        write!(formatter, "{}", self.table())?;
+        let notes = self.notes();
+        if notes.is_empty() { Ok(()) } else { write!(formatter, "\n\n{}", notes.join("\n")) }
     }
 }
-
-/// One figure of an evaluation, with its name and unit.
-#[derive(Clone, Copy)]
-pub(crate) struct Figure {
-    pub name: &'static str,
-    pub value: fn(&Evaluation) -> Option<f64>,
-    unit: fn(f64) -> String,
-}
-
-impl Figure {
-    pub const MEAN: Self = Self::metres("Mean error", |of| Some(of.error?.mean));
-    pub const MEDIAN: Self = Self::metres("Median error", |of| Some(of.error?.median));
-    pub const P95: Self = Self::metres("95th percentile", |of| Some(of.error?.p95));
-    pub const FLOOR: Self = Self::share("Floor right", |of| of.floor_hit_rate);
-    pub const PLACE: Self = Self::share("Place right", |of| of.place_hit_rate);
-    pub const COVERAGE: Self = Self::share("Within radius", |of| of.radius_coverage);
-    /// The figures by which groups of scans, or pipelines, are set side by side.
-    pub const HEADLINE: [Self; 6] =
-        [Self::MEAN, Self::MEDIAN, Self::P95, Self::FLOOR, Self::PLACE, Self::COVERAGE];
-
-    const fn metres(name: &'static str, value: fn(&Evaluation) -> Option<f64>) -> Self {
-        Self { name, value, unit: metres }
-    }
-
-    const fn share(name: &'static str, value: fn(&Evaluation) -> Option<f64>) -> Self {
-        Self { name, value, unit: percent }
-    }
-
-    pub fn text(self, evaluation: &Evaluation) -> Option<String> {
-        (self.value)(evaluation).map(self.unit)
-    }
-}
-
-const FIGURES: [Figure; 17] = [
-    Figure::MEAN,
-    Figure::MEDIAN,
-    Figure::metres("75th percentile", |of| Some(of.error?.p75)),
-    Figure::P95,
-    Figure::metres("Largest error", |of| Some(of.error?.max)),
-    Figure::metres("RMSE", |of| Some(of.error?.rmse)),
-    Figure::share("Within 1.5 m", |of| Some(of.error?.within_1_5_m)),
-    Figure::share("Building right", |of| of.building_hit_rate),
-    Figure::FLOOR,
-    Figure::PLACE,
-    Figure::metres("EvAAL error", |of| of.evaal_error),
-    Figure::COVERAGE,
-    Figure::metres("Mean radius", |of| of.mean_radius),
-    Figure::metres("Error, tightest quarter", |of| of.error_of_tightest_quarter),
-    Figure::metres("Error, widest quarter", |of| of.error_of_widest_quarter),
-    Figure::share("Mean confidence", |of| of.mean_confidence),
-    Figure::share("Wholly right", |of| of.wholly_right),
-];
 
 /// A row of headline figures for each named evaluation, without the columns that none has.
 pub(crate) fn side_by_side(heading: &str, rows: &[(String, &Evaluation)]) -> Table {
     let mut table = Table::new([heading]);
     rows.iter().for_each(|(name, _)| table.push([name]));
     for figure in Figure::HEADLINE {
-        table.push_column(figure.name, rows.iter().map(|row| figure.text(row.1)));
+        table.push_column(figure.name, rows.iter().map(|row| row.1.cell(figure)));
     }
     table
 }
@@ -290,19 +240,4 @@ pub(crate) fn errors_by_radius(outcomes: &[Outcome]) -> Vec<(f64, f64)> {
         outcomes.iter().filter_map(|outcome| outcome.radius.zip(outcome.error)).collect();
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     pairs
-}
-
-fn share_within(outcomes: &[Outcome], limit: impl Fn(&Outcome) -> Option<f64>) -> Option<f64> {
-    let is_within = |outcome: &Outcome| {
-        outcome.error.zip(limit(outcome)).is_some_and(|(error, limit)| error <= limit)
-    };
-    mean(outcomes.iter().filter(|outcome| outcome.has_position).map(is_within))
-}
-
-/// A plain sum, so that a share of hits is exactly their count over the total. `None` if empty.
-pub(crate) fn mean<T: Into<f64>>(values: impl IntoIterator<Item = T>) -> Option<f64> {
-    let (sum, count) = values
-        .into_iter()
-        .fold((0.0, 0.0), |(sum, count), value| (sum + value.into(), count + 1.0));
-    (count > 0.0).then(|| sum / count)
 }

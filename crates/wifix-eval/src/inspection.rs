@@ -13,10 +13,11 @@ use std::fmt;
 use serde::Serialize;
 use wifix_core::{Label, Location, Site, Survey};
 
-pub use fault::{Fault, FaultKind};
+use fault::Case;
+pub use fault::{Fault, FaultKind, Mark};
 use fingerprints::Fingerprints;
 
-use crate::evaluation::mean;
+use crate::figure::mean;
 use crate::format::metres;
 use crate::names::{Area, grouped};
 use crate::{Evaluation, Table};
@@ -63,7 +64,7 @@ pub struct Inspection {
     /// What looks wrong.
     pub faults: Vec<Fault>,
     #[serde(skip)]
-    pub(crate) site: Option<Site>,
+    site: Option<Site>,
     /// The survey located against itself, which shows where its points are hard to tell apart.
     #[serde(skip)]
     pub(crate) self_check: Option<Evaluation>,
@@ -78,7 +79,7 @@ impl Inspection {
         let access_points = is_heard.iter().filter(|&&heard| heard).count();
         let devices = survey.labels().iter().filter_map(|labels| labels.device.as_ref());
         let mut inspection = match Fingerprints::of(survey) {
-            Ok(fingerprints) => Self::of_points(fingerprints),
+            Ok(fingerprints) => Self::of_points(fingerprints, survey),
             Err(cause) => Self { faults: vec![Fault::untrainable(&cause)], ..Self::default() },
         };
         inspection.faults.extend(scans::faults(survey));
@@ -98,7 +99,7 @@ impl Inspection {
         Self::counted(site.clone(), |_| None)
     }
 
-    fn of_points(fingerprints: Fingerprints) -> Self {
+    fn of_points(fingerprints: Fingerprints, survey: &Survey) -> Self {
         let counted =
             Self::counted(fingerprints.site.clone(), |point| Some(fingerprints.rows[point].len()));
         let faults = [
@@ -108,7 +109,7 @@ impl Inspection {
             thin::few_access_points(&fingerprints),
         ];
         let faults = faults.into_iter().flatten().collect();
-        Self { faults, self_check: fingerprints.self_check(), ..counted }
+        Self { faults, self_check: fingerprints.self_check(survey), ..counted }
     }
 
     fn counted(site: Site, scans_at: impl Fn(usize) -> Option<usize>) -> Self {
@@ -131,6 +132,11 @@ impl Inspection {
             site: Some(site.clone()),
             ..Self::default()
         }
+    }
+
+    /// The surveyed points, unless the survey cannot be trained on.
+    pub fn locations(&self) -> Vec<Location> {
+        self.site.as_ref().map(Site::locations).unwrap_or_default()
     }
 
     /// The totals that apply, each with its name.

@@ -10,6 +10,8 @@ const EVAAL_METRES_A_BUILDING: f64 = 50.0;
 /// The score of one scan. A part is `None` where the scan or the model lacks that kind of label.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Outcome {
+    /// The scan's number in its input.
+    pub scan: usize,
     /// Where the scan was taken.
     pub truth: Location,
     /// The device that took it.
@@ -54,8 +56,14 @@ impl Outcome {
         given.try_fold(true, |all, (_, hit)| Some(all & hit?))
     }
 
+    /// Whether the error is at most `limit`. A scan with no fix is not; one with no coordinates is `None`.
+    pub(crate) fn is_within(&self, limit: Option<f64>) -> Option<bool> {
+        self.has_position
+            .then(|| self.error.zip(limit).is_some_and(|(error, limit)| error <= limit))
+    }
+
     pub(crate) fn is_on_wrong_floor(&self) -> bool {
-        [self.building_hit, self.floor_hit].contains(&Some(false))
+        self.guess.is_some() && [self.building_hit, self.floor_hit].contains(&Some(false))
     }
 }
 
@@ -71,7 +79,7 @@ pub(crate) fn score(
     if truth.is_empty() {
         return Err(Error::NoScans);
     }
-    let labelled = Kinds::among(truth.iter().map(location)).ok_or(Error::Unlabelled)?;
+    let labelled = Kinds::among(truth.iter().map(Location::from)).ok_or(Error::Unlabelled)?;
     // With no guess at all there is no telling what the model gives, and every label is missed.
     let given = Kinds::among(fixes.iter().filter_map(|fix| fix.best_guess.clone()));
     let given = given.unwrap_or(labelled);
@@ -83,14 +91,8 @@ pub(crate) fn score(
     scans.map(|(scan, (truth, fix))| outcome(source(scan), truth, fix, given)).collect()
 }
 
-/// The part of a scan's labels that says where it was taken.
-pub(crate) fn location(labels: &Labels) -> Location {
-    let Labels { position, floor, building, place, .. } = labels.clone();
-    Location { position, floor, building, place }
-}
-
 fn outcome(scan: Source, truth: &Labels, fix: &Fix, given: Kinds) -> Result<Outcome> {
-    let nowhere = Location::default();
+    let (nowhere, number) = (Location::default(), scan.number);
     let guess = fix.best_guess.as_ref().unwrap_or(&nowhere);
     if !truth.position.iter().chain(&guess.position).all(|position| position.is_valid()) {
         return Err(Error::Coordinates(scan));
@@ -112,7 +114,8 @@ fn outcome(scan: Source, truth: &Labels, fix: &Fix, given: Kinds) -> Result<Outc
     let penalty =
         EVAAL_METRES_A_FLOOR * floors + EVAAL_METRES_A_BUILDING * f64::from(wrong_building);
     Ok(Outcome {
-        truth: location(truth),
+        scan: number,
+        truth: Location::from(truth),
         device: truth.device.clone(),
         time: truth.time,
         guess: fix.best_guess.clone(),

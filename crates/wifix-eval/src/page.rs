@@ -52,12 +52,18 @@ impl Page {
 
     /// Adds a table.
     pub fn table(self, table: &Table) -> Self {
-        self.markup(html! { div.card.table { (PreEscaped(table.html())) } })
+        // The style sheet cannot count columns, so it is told how much room they need.
+        let room = format!("font-size: {}px", 10 * table.header.len());
+        self.markup(html! { div.card.table style=(room) { (PreEscaped(table.html())) } })
     }
 
     /// Adds an SVG from [`plot`](crate::plot), as it is. Plots in a row sit two abreast.
     pub fn plot(self, svg: impl AsRef<str>) -> Self {
         self.markup(html! { figure.card.half { (PreEscaped(svg.as_ref())) } })
+    }
+
+    pub(crate) fn has(&self, text: &str) -> bool {
+        self.body.contains(text)
     }
 
     pub(crate) fn markup(mut self, markup: Markup) -> Self {

@@ -9,7 +9,9 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::format::shortened;
 
-const WIDTH: u32 = 560;
+/// About a phone's width, so that text stays readable there.
+const WIDTH: u32 = 400;
+const TEXT_SIZE: u32 = 16;
 const INK: RGBColor = RGBColor(0x1f, 0x29, 0x33);
 const FAINT: RGBColor = RGBColor(0x5f, 0x6b, 0x7a);
 const GRID: RGBColor = RGBColor(0xe6, 0xea, 0xef);
@@ -26,7 +28,7 @@ const COLOURS: [RGBColor; 8] = [
 ];
 /// A line with more points than this is not dotted at each.
 const MOST_MARKERS: usize = 24;
-const LEGEND_COLUMNS: usize = 3;
+const LEGEND_COLUMNS: usize = 2;
 const LEGEND_ROW_HEIGHT: usize = 18;
 const BAR_HEIGHT: u32 = 28;
 
@@ -56,7 +58,7 @@ pub fn lines_over(
     let points = || series.iter().flat_map(|line| line.1.iter().copied()).filter(drawable);
     let legend_rows = if series.len() > 1 { series.len().div_ceil(LEGEND_COLUMNS) } else { 0 };
     let legend_height = (legend_rows * LEGEND_ROW_HEIGHT) as u32;
-    svg(title, 300 + legend_height, |area| {
+    svg(title, 250 + legend_height, |area| {
         let (legend, area) = area.split_vertically(legend_height);
         let marks = marks.iter().copied().filter(|&mark| is_drawable(mark));
         let xs = span(points().map(|point| point.0));
@@ -74,10 +76,10 @@ pub fn lines_over(
             }
             chart.draw_series(LineSeries::new(line, colour.stroke_width(2)))?;
             if legend_rows > 0 {
-                let x = (8 + index % LEGEND_COLUMNS * 184) as i32;
+                let x = (8 + index % LEGEND_COLUMNS * 196) as i32;
                 let y = (6 + index / LEGEND_COLUMNS * LEGEND_ROW_HEIGHT) as i32;
                 legend.draw(&Rectangle::new([(x, y - 2), (x + 14, y + 2)], colour.filled()))?;
-                legend.draw_text(&shortened(name, 25), &label(HPos::Left), (x + 20, y))?;
+                legend.draw_text(&shortened(name, 23), &label(HPos::Left), (x + 20, y))?;
             }
         }
         Ok(())
@@ -87,12 +89,12 @@ pub fn lines_over(
 /// A bar for each named value. Bars lie on their side, so that long names stay readable.
 pub fn bars(title: &str, y_label: &str, bars: &[(String, f64)]) -> String {
     let bars: Vec<_> = bars.iter().filter(|bar| is_drawable(bar.1)).collect();
-    let names: Vec<_> = bars.iter().map(|bar| shortened(&bar.0, 30)).collect();
+    let names: Vec<_> = bars.iter().map(|bar| shortened(&bar.0, 24)).collect();
     let name_width = 16 + 7 * names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
     let rows = bars.len().max(1);
     svg(title, 54 + BAR_HEIGHT * rows as u32, |area| {
         let values = span(bars.iter().map(|bar| bar.1).chain([0.0]));
-        let values = values.start..values.end + 0.14 * (values.end - values.start);
+        let values = values.start..values.end + 0.3 * (values.end - values.start);
         let mut chart =
             axes(area, name_width as u32, values.clone(), 0.0..rows as f64, y_label, None)?;
         let (left, top) = area.get_base_pixel();
@@ -120,7 +122,7 @@ fn svg(title: &str, height: u32, draw: impl FnOnce(&Area<'_>) -> Drawn) -> Strin
         let root = SVGBackend::with_string(&mut document, size).into_drawing_area();
         let style = ("sans-serif", 17, FontStyle::Bold).into_font().color(&INK);
         root.fill(&WHITE)
-            .and_then(|()| root.draw_text(&shortened(title, 68), &style, (8, 6)))
+            .and_then(|()| root.draw_text(&shortened(title, 46), &style, (8, 6)))
             .and_then(|()| draw(&root.margin(TITLE_HEIGHT, 0, 0, 0)))
             .and_then(|()| root.present())
     };
@@ -144,13 +146,15 @@ fn axes<'a, 'b>(
         .y_label_area_size(left)
         .build_cartesian_2d(xs, ys)?;
     let tick = |value: &f64| rounded(*value, 6);
-    let font = || ("sans-serif", 15).into_font().color(&FAINT);
+    let font = || ("sans-serif", TEXT_SIZE).into_font().color(&FAINT);
     let mut mesh = chart.configure_mesh();
     mesh.max_light_lines(0).bold_line_style(GRID).axis_style(GRID);
     mesh.label_style(font()).axis_desc_style(font());
-    mesh.x_labels(8).x_label_formatter(&tick).x_desc(shortened(x_label, 70));
+    mesh.x_labels(if y_label.is_some() { 7 } else { 4 })
+        .x_label_formatter(&tick)
+        .x_desc(shortened(x_label, 46));
     match y_label {
-        Some(name) => mesh.y_labels(8).y_label_formatter(&tick).y_desc(shortened(name, 44)),
+        Some(name) => mesh.y_labels(8).y_label_formatter(&tick).y_desc(shortened(name, 30)),
         None => mesh.disable_y_mesh().disable_y_axis(),
     };
     mesh.draw()?;
@@ -158,7 +162,7 @@ fn axes<'a, 'b>(
 }
 
 fn label(side: HPos) -> TextStyle<'static> {
-    ("sans-serif", 15).into_font().color(&INK).pos(Pos::new(side, VPos::Center))
+    ("sans-serif", TEXT_SIZE).into_font().color(&INK).pos(Pos::new(side, VPos::Center))
 }
 
 /// Past this size, the width of an axis could overflow.

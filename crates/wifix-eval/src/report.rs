@@ -1,20 +1,21 @@
-//! The HTML reports of an inspection, an evaluation and a comparison.
+//! The HTML reports of an inspection, an evaluation, a comparison and an experiment.
 
 mod breakdown;
 mod charts;
+mod faults;
 mod map;
 mod next;
 mod plan;
+mod terms;
 
 use maud::{Markup, html};
-use wifix_core::Site;
+use wifix_core::{Location, Site};
 
 pub use plan::FloorPlan;
 
-use crate::evaluation::Figure;
 use crate::format::shortened;
-use crate::{Comparison, ComparisonRow, Evaluation, Inspection, Page, Result};
-use map::Subject;
+use crate::{Comparison, Evaluation, Figure, Inspection, Page, Result, Summary};
+use map::{Maps, Subject};
 
 /// Longer tables are cut short.
 const MOST_ROWS: usize = 200;
@@ -36,19 +37,26 @@ impl Report {
     pub fn inspection(&self, inspection: &Inspection) -> Result<String> {
         let mut page = self.head().markup(tiles(inspection.totals()));
         if inspection.scans.is_some() {
-            page = page.heading("Faults").markup(faults(inspection));
+            page = page.heading("Faults").markup(faults::list(&inspection.faults));
         }
-        if let Some(site) = &inspection.site {
-            let check = inspection.self_check.as_ref();
-            page = map::section(page, site, check, &self.plans, Subject::Points)?;
-            if let Some(check) = check {
-                page = next::section(page, check, site);
-                if !site.points().has_coordinates() {
-                    page = breakdown::confusions(page, check).text(
-                        "Each scan is matched here to the place whose usual readings it is most \
-                         like. That shows weak places; it is not the accuracy of a model.",
-                    );
-                }
+        let (surveyed, check) = (inspection.locations(), inspection.self_check.as_ref());
+        page = self.maps(
+            page,
+            Maps {
+                surveyed: &surveyed,
+                evaluation: check,
+                faults: &inspection.faults,
+                plans: &self.plans,
+                subject: Subject::Points,
+            },
+        )?;
+        if let Some(check) = check {
+            page = next::section(page, check, &surveyed, Subject::Points);
+            if surveyed.iter().all(|point| point.position.is_none()) {
+                page = breakdown::confusions(page, check).text(
+                    "Each scan is matched here to the place whose usual readings it is most \
+                     like. That shows weak places; it is not the accuracy of a model.",
+                );
             }
         }
         for (noun, table) in inspection.breakdowns() {
@@ -58,75 +66,120 @@ impl Report {
         Ok(page.finish())
     }
 
-    /// The errors of a model of `site`: how large, where, and on which devices.
-    pub fn evaluation(&self, evaluation: &Evaluation, site: &Site) -> Result<String> {
-        self.errors(evaluation, site, Subject::Scans)
+    /// The errors of a model: how large, where, and on which devices. With its `site`, the maps
+    /// have the surveyed points too.
+    pub fn evaluation<'a>(
+        &self,
+        evaluation: &Evaluation,
+        site: impl Into<Option<&'a Site>>,
+    ) -> Result<String> {
+        self.errors(evaluation, site.into(), Subject::Scans)
     }
 
     /// The same for tracked or smoothed fixes. The maps have each device's path too.
     pub fn tracks(&self, evaluation: &Evaluation, site: &Site) -> Result<String> {
-        self.errors(evaluation, site, Subject::Paths)
+        self.errors(evaluation, Some(site), Subject::Paths)
     }
 
-    fn errors(&self, evaluation: &Evaluation, site: &Site, subject: Subject) -> Result<String> {
+    fn errors(
+        &self,
+        evaluation: &Evaluation,
+        site: Option<&Site>,
+        subject: Subject,
+    ) -> Result<String> {
         let page = self.head().markup(headline(evaluation));
         let page = evaluation.notes().iter().fold(page, Page::text);
         let page = charts::errors(page, &[("", evaluation)]);
         let page = self.details(page, evaluation, site, subject)?;
-        Ok(page.heading("All figures").table(&evaluation.table()).finish())
+        Ok(terms::section(page.heading("All figures").table(&evaluation.table())).finish())
     }
 
-    /// Pipelines side by side, then the details of the most accurate.
+    /// Pipelines side by side and in pairs, then the details of the one in the lead.
     pub fn comparison(&self, comparison: &Comparison, site: &Site) -> Result<String> {
-        let page =
-            comparison.notes().iter().fold(self.head().table(&comparison.table()), Page::text);
-        let rows = comparison.rows.iter();
-        let named: Vec<_> = rows.clone().map(|row| (&*row.pipeline, &row.evaluation)).collect();
-        let page = charts::costs(charts::errors(page, &named), comparison);
-        let badness = |row: &ComparisonRow| match row.evaluation.error {
-            Some(error) => error.mean,
-            None => -row.evaluation.place_hit_rate.unwrap_or(0.0),
-        };
-        let Some(best) = rows.min_by(|a, b| badness(a).total_cmp(&badness(b))) else {
-            return Ok(page.finish());
-        };
-        let page = page.heading(format!("The most accurate: {}", best.pipeline));
-        Ok(self
-            .details(
-                page.markup(headline(&best.evaluation)),
-                &best.evaluation,
-                site,
-                Subject::Scans,
-            )?
-            .finish())
+        let mut page = charts::costs(side_by_side(self.head(), comparison), comparison);
+        if let Some(leader) = comparison.ranking().first() {
+            let evaluation = leader.first_seed();
+            let seed = if evaluation.scans < leader.evaluation.scans {
+                ", with the first seed"
+            } else {
+                ""
+            };
+            page = page
+                .heading(format!("Details of {}{seed}", leader.pipeline))
+                .markup(headline(&evaluation));
+            page = self.details(page, &evaluation, Some(site), Subject::Scans)?;
+            page = page.heading("All figures").table(&evaluation.table());
+        }
+        Ok(terms::section(page).finish())
+    }
+
+    /// An experiment's tables, then the pipelines side by side on each site.
+    pub fn experiment(&self, summary: &Summary) -> String {
+        let mut page = summary.notes.iter().fold(self.head(), Page::text);
+        for (caption, table) in summary.tables() {
+            page = page.heading(caption).table(&table);
+        }
+        for site in &summary.sites {
+            page =
+                side_by_side(page.heading(&site.site).markup(notes(&site.notes)), &site.comparison);
+        }
+        terms::section(page).finish()
     }
 
     fn head(&self) -> Page {
-        // What a note puts between backticks is a name from a file.
-        let notes = html! { ul.notes { @for note in &self.notes { li {
-            @for (index, part) in shortened(note, LONGEST_NOTE).split('`').enumerate() {
-                @if index % 2 == 1 { code { (part) } } @else { (part) }
-            }
-        } } } };
-        let page = Page::new(&self.title);
-        if self.notes.is_empty() { page } else { page.markup(notes) }
+        Page::new(&self.title).markup(notes(&self.notes))
     }
 
     fn details(
         &self,
         page: Page,
         evaluation: &Evaluation,
-        site: &Site,
+        site: Option<&Site>,
         subject: Subject,
     ) -> Result<Page> {
-        let page = map::section(page, site, Some(evaluation), &self.plans, subject)?;
-        let page = next::section(page, evaluation, site);
+        let surveyed = &site.map(Site::locations).unwrap_or_default();
+        let page = self.maps(
+            page,
+            Maps {
+                surveyed,
+                evaluation: Some(evaluation),
+                faults: &[],
+                plans: &self.plans,
+                subject,
+            },
+        )?;
+        let page = next::section(page, evaluation, surveyed, subject);
         Ok(breakdown::confusions(breakdown::groups(page, evaluation), evaluation))
+    }
+
+    fn maps(&self, page: Page, maps: Maps<'_>) -> Result<Page> {
+        let scans = maps.evaluation.iter().flat_map(|it| it.outcomes()).map(|scan| &scan.truth);
+        let locations: Vec<Location> = maps.surveyed.iter().chain(scans).cloned().collect();
+        self.plans.iter().try_for_each(|plan| plan.check(&locations).map(drop))?;
+        Ok(maps.section(page))
     }
 }
 
+fn side_by_side(page: Page, comparison: &Comparison) -> Page {
+    let mut page = comparison.notes().iter().fold(page.table(&comparison.table()), Page::text);
+    if let Some((verdict, pairs)) = comparison.verdict().zip(comparison.pairs()) {
+        page = page.markup(html! { h3 { (verdict) } }).table(&pairs.cut_to(MOST_ROWS));
+    }
+    let named = comparison.rows.iter().map(|row| (&*row.pipeline, &row.evaluation));
+    charts::errors(page, &Vec::from_iter(named))
+}
+
+/// What a note puts between backticks is a name from a file.
+fn notes(notes: &[String]) -> Markup {
+    html! { @if !notes.is_empty() { ul.notes { @for note in notes { li {
+        @for (index, part) in shortened(note, LONGEST_NOTE).split('`').enumerate() {
+            @if index % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    } } } } }
+}
+
 fn headline(evaluation: &Evaluation) -> Markup {
-    let figures = Figure::HEADLINE.map(|figure| Some((figure.name, figure.text(evaluation)?)));
+    let figures = Figure::HEADLINE.map(|figure| Some((figure.name, evaluation.cell(figure)?)));
     tiles(
         [("Scans", evaluation.scans.to_string())].into_iter().chain(figures.into_iter().flatten()),
     )
@@ -134,17 +187,4 @@ fn headline(evaluation: &Evaluation) -> Markup {
 
 fn tiles(figures: impl IntoIterator<Item = (&'static str, String)>) -> Markup {
     html! { dl.tiles { @for (name, value) in figures { div.card { dt { (name) } dd { (value) } } } } }
-}
-
-fn faults(inspection: &Inspection) -> Markup {
-    html! {
-        @if inspection.faults.is_empty() { p { "No faults found." } }
-        @for fault in &inspection.faults {
-            section.card.half.fault {
-                h3 { (fault.heading()) }
-                ul { @for example in fault.examples() { li { (example) } } }
-                p { (fault.advice) }
-            }
-        }
-    }
 }

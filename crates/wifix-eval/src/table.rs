@@ -1,4 +1,4 @@
-//! One table, three renderings.
+//! One table, four renderings.
 
 use std::fmt;
 
@@ -62,7 +62,19 @@ impl Table {
         lines.join("\n")
     }
 
-    /// The table as an HTML `<table>`.
+    /// The table as a LaTeX `tabular` with the rules of booktabs, and no line break at the end.
+    pub fn latex(&self) -> String {
+        let columns = self.figure_columns().into_iter().map(|right| if right { 'r' } else { 'l' });
+        let line = |cells: Vec<String>| format!("{} \\\\", cells.join(" & "));
+        let mut lines: Vec<_> = self.grid(latex_text).into_iter().map(line).collect();
+        lines.insert(1, r"\midrule".into());
+        let (columns, lines) = (String::from_iter(columns), lines.join("\n"));
+        format!(
+            "\\begin{{tabular}}{{{columns}}}\n\\toprule\n{lines}\n\\bottomrule\n\\end{{tabular}}"
+        )
+    }
+
+    /// The table as an HTML `<table>`. Each cell names its column, for screens too narrow for rows.
     pub fn html(&self) -> String {
         let (grid, figures) = (self.grid(one_line), self.figure_columns());
         let markup = html! {
@@ -70,21 +82,33 @@ impl Table {
                 thead { tr { @for (cell, &right) in grid[0].iter().zip(&figures) {
                     th class=[right.then_some("figure")] { (cell) }
                 } } }
-                tbody { @for row in &grid[1..] { tr { @for (cell, &right) in row.iter().zip(&figures) {
-                    td class=[right.then_some("figure")] { (cell) }
+                tbody { @for row in &grid[1..] { tr { @for ((cell, name), &right) in row.iter().zip(&grid[0]).zip(&figures) {
+                    td class=[right.then_some("figure")] data-column=(name) {
+                        @match bracketed(cell).filter(|_| right) {
+                            Some((value, rest)) => { (value) " " small { (rest) } }
+                            None => (cell),
+                        }
+                    }
                 } } } }
             }
         };
         markup.into_string()
     }
 
-    pub(crate) fn write_with_notes(
-        &self,
-        out: &mut fmt::Formatter<'_>,
-        notes: &[String],
-    ) -> fmt::Result {
-        write!(out, "{self}")?;
-        if notes.is_empty() { Ok(()) } else { write!(out, "\n\n{}", notes.join("\n")) }
+    /// The same table, narrower: what a figure has in brackets goes in a row of its own below it.
+    pub(crate) fn with_brackets_below(&self) -> Self {
+        let (figures, mut table) = (self.figure_columns(), Self::new(&self.header));
+        for row in &self.rows {
+            let cells = row.iter().zip(&figures);
+            let (values, rests): (Vec<_>, Vec<_>) = cells
+                .map(|(cell, &right)| bracketed(cell).filter(|_| right).unwrap_or((cell, "")))
+                .unzip();
+            table.push(values);
+            if rests.iter().any(|rest| !rest.is_empty()) {
+                table.push(rests);
+            }
+        }
+        table
     }
 
     fn width(&self) -> usize {
@@ -104,7 +128,7 @@ impl Table {
     /// Whether each column holds figures. The first holds names, even if they are numbers.
     fn figure_columns(&self) -> Vec<bool> {
         let is_figure = |cell: &String| {
-            let unsigned = cell.trim_start_matches(['-', '+']);
+            let unsigned = cell.trim_start_matches(['(', '-', '+']);
             unsigned.chars().next().is_none_or(|first| first.is_ascii_digit())
         };
         let cells = |column: usize| self.rows.iter().filter_map(move |row| row.get(column));
@@ -134,7 +158,26 @@ fn strings(cells: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
     cells.into_iter().map(|cell| cell.to_string()).collect()
 }
 
-fn markdown_text(cell: &str) -> String {
+/// A cell up to its first bracket, and from there on.
+fn bracketed(cell: &str) -> Option<(&str, &str)> {
+    cell.find(" (").map(|at| (&cell[..at], &cell[at + 1..]))
+}
+
+pub(crate) fn latex_text(text: &str) -> String {
+    let escaped = |letter: char| match letter {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{letter}"),
+        '\\' => r"\textbackslash{}".into(),
+        '~' => r"\textasciitilde{}".into(),
+        '^' => r"\textasciicircum{}".into(),
+        '<' | '>' | '|' => format!("${letter}$"),
+        // At the start of a row, these would be read as options of the line break before it.
+        '[' | ']' | '*' => format!("{{{letter}}}"),
+        _ => letter.into(),
+    };
+    one_line(text).chars().map(escaped).collect()
+}
+
+pub(crate) fn markdown_text(cell: &str) -> String {
     let escaped = |letter: char| ["\\`*_[]<>|&~$".contains(letter).then_some('\\'), Some(letter)];
     one_line(cell).chars().flat_map(escaped).flatten().collect()
 }

@@ -157,16 +157,7 @@ impl Notes {
             let (count, names) = (self.signal_columns.len(), listed(&self.signal_columns));
             lines.push(format!("access point columns ({count}): {names}"));
         }
-        let (ignored, used): (Vec<_>, Vec<_>) =
-            self.columns.iter().partition(|(role, _)| *role == Role::Ignore);
-        if !used.is_empty() {
-            let used = used.iter().map(|(role, name)| format!("{} as {role}", quoted(name)));
-            lines.push(format!("read {}", used.collect::<Vec<_>>().join(", ")));
-        }
-        if !ignored.is_empty() {
-            let names: Vec<_> = ignored.iter().map(|(_, name)| name).collect();
-            lines.push(format!("ignored columns: {}", listed(&names)));
-        }
+        lines.extend(self.roles());
         lines.extend(self.unheard.map(|marker| format!("{marker} means not heard")));
         lines.extend(self.remarks.iter().cloned());
         let omitted = self.omitted.iter();
@@ -176,6 +167,20 @@ impl Notes {
             lines.push(format!("left out files that hold no scans: {}", listed(&self.other_files)));
         }
         lines
+    }
+
+    /// The columns that were read as labels, and those that were not read.
+    pub(crate) fn roles(&self) -> Vec<String> {
+        let (ignored, used): (Vec<_>, Vec<_>) =
+            self.columns.iter().partition(|(role, _)| *role == Role::Ignore);
+        let used =
+            Vec::from_iter(used.iter().map(|(role, name)| format!("{} as {role}", quoted(name))));
+        let ignored = Vec::from_iter(ignored.iter().map(|(_, name)| name));
+        let lines = [
+            (!used.is_empty()).then(|| format!("read {}", used.join(", "))),
+            (!ignored.is_empty()).then(|| format!("ignored columns: {}", listed(&ignored))),
+        ];
+        lines.into_iter().flatten().collect()
     }
 
     pub(crate) fn omit(&mut self, reason: Omission, count: usize) {

@@ -32,8 +32,10 @@ pub enum Role {
     MovedEast,
     /// And those north.
     MovedNorth,
-    /// The id that groups a long table's rows, or joins a table to its labels.
+    /// A scan's own id. It groups a long table's rows, and joins a table to its labels.
     Scan,
+    /// What a split by group keeps together.
+    Group,
     /// The access point of a long table's row.
     AccessPoint,
     /// The network name of a long table's row.
@@ -56,7 +58,7 @@ pub enum Role {
 
 /// Each role's names, best first, without case or punctuation. The first is the role's own.
 /// The five coordinates come first.
-pub(crate) const NAMES: [(Role, &str); 24] = [
+pub(crate) const NAMES: [(Role, &str); 25] = [
     (Role::X, "x ecoord easting"),
     (Role::Y, "y ncoord northing"),
     (Role::Z, "z height"),
@@ -99,6 +101,7 @@ pub(crate) const NAMES: [(Role, &str); 24] = [
          beacon beaconid gateway gatewayid address \
          router routerid anchor anchorid transmitter",
     ),
+    (Role::Group, "group"),
     (Role::Network, "ssid essid network networkname"),
     (Role::Signal, "signal rssi rss dbm signalstrength signallevel strength rssivalue power"),
     (Role::Readings, "readings"),
@@ -114,6 +117,7 @@ impl Role {
     pub(crate) fn is_label(self) -> bool {
         use Role::*;
         matches!(self, X | Y | Z | Lat | Lon | Floor | Building | Place | Device | Time | Date)
+            || self == Group
             || self.is_of_motion()
     }
 

@@ -63,6 +63,7 @@ pub(crate) fn of_scans(
     if options.labels.is_empty() && !options.has_model() {
         columns.advise_on_location(notes);
     }
+    columns.find_group();
     Layout::new(table, columns.finish(), options, notes)
 }
 
@@ -100,6 +101,21 @@ pub(crate) fn of_labels(
         return Err(Error::invalid(format!("none of its columns ({names}) is a label; {advice}")));
     }
     Ok(layout)
+}
+
+/// The layout of a table of fixes.
+pub(crate) fn of_fixes(table: &Table, notes: &mut Notes) -> Result<Layout> {
+    let options = &ReadOptions::default();
+    let mut columns = Columns::new(table, options);
+    columns.find_labels(notes)?;
+    let has = |role| columns.column(role).is_some();
+    if ![Role::X, Role::Lat, Role::Place, Role::Floor, Role::Building].into_iter().any(has) {
+        return Err(Error::invalid(format!(
+            "fixes need columns named x and y, lat and lon, or place, but these are {}",
+            listed(&table.head.names)
+        )));
+    }
+    Layout::new(table, columns.finish(), options, notes)
 }
 
 fn is_number(name: &str) -> bool {

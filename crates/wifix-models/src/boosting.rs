@@ -8,7 +8,9 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use wifix_core::arrays::Scaling;
-use wifix_core::{Dataset, Error, Features, Learner, Model, Result, Run, Shape};
+use wifix_core::{
+    Answer, Classes, Dataset, Error, Features, Learner, Model, Result, Run, Shape, Size, Transform,
+};
 use wifix_math::Rows;
 use wifix_math::simd::softmax;
 
@@ -25,6 +27,13 @@ const MAX_BINNED_DEPTH: usize = 16;
 
 /// Added to the divisor of Newton's step, so that a leaf of rows that are all but certain stays small.
 const LEAST_CURVATURE: f32 = 0.1;
+
+/// With more classes than this, nearly all of a row's residuals are tiny. Those under the least
+/// count as 0, so a tree's cost does not grow with the classes.
+const MANY_CLASSES: usize = 100;
+const LEAST_RESIDUAL: f32 = 0.01;
+/// Newton's step would then overshoot, so a leaf is this many times its mean residual.
+const TRIMMED_STEP: f32 = 10.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Loss {
@@ -62,6 +71,8 @@ pub struct Boosting {
     pub subsample: f32,
     /// The least of those rows in a leaf. Without it, 3, or 1 on a table that is small or mostly 0.
     pub min_leaf: Option<usize>,
+    /// In a pipeline, it has a class for each surveyed point, and regresses no position.
+    pub classify: bool,
     /// Fixes the random draws. Without it, the pipeline's seed, or 0.
     pub seed: Option<u64>,
 }
@@ -74,6 +85,7 @@ impl Default for Boosting {
             learning_rate: 0.1,
             subsample: 0.5,
             min_leaf: None,
+            classify: false,
             seed: None,
         }
     }
@@ -128,6 +140,9 @@ impl Boosting {
         // In sparse rows, a column that few rows have may be all that tells them apart.
         let min_leaf =
             if features.is_mostly_full() { (features.len() / 20).clamp(1, 3) } else { 1 };
+        let is_trimmed = loss == Loss::CrossEntropy
+            && outputs > MANY_CLASSES
+            && matches!(grower, Grower::Exact(_));
         let mut scores = vec![0.0; targets.len()];
         for number in 0..self.trees {
             let mut fitted = scores.clone();
@@ -135,9 +150,15 @@ impl Boosting {
                 fitted.chunks_mut(outputs).for_each(softmax);
             }
             let residuals = targets.iter().zip(&fitted).map(|(target, fitted)| target - fitted);
+            let residuals = if is_trimmed {
+                let trimmed = residuals.map(|it| if it.abs() < LEAST_RESIDUAL { 0.0 } else { it });
+                Features::non_zero(outputs, &Vec::from_iter(trimmed))
+            } else {
+                Features::dense(outputs, residuals.collect())?
+            };
             let drawn = |_| f32::from(rng.random::<f32>() < self.subsample);
             let growth = Growth {
-                targets: &Features::dense(outputs, residuals.collect())?,
+                targets: &residuals,
                 weights: &Vec::from_iter((0..features.len()).map(drawn)),
                 max_depth: self.max_depth,
                 min_leaf: self.min_leaf.unwrap_or(min_leaf),
@@ -146,7 +167,9 @@ impl Boosting {
                 Grower::Binned(bins) => bins.grow(&growth),
                 Grower::Exact(table) => table.grow(&growth, &mut rng),
             };
-            if loss == Loss::CrossEntropy {
+            if is_trimmed {
+                tree.leaves = tree.leaves.map(|_, mean| TRIMMED_STEP * mean);
+            } else if loss == Loss::CrossEntropy {
                 tree.leaves = newton_steps(&tree, features, &growth, &fitted)?;
             }
             trees.push(tree);
@@ -200,6 +223,32 @@ impl Learner for Boosting {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
-        Targets::fit(data, |features, targets| self.regress(features, targets, run))
+        if !self.classify {
+            return Targets::fit(data, |features, targets| self.regress(features, targets, run));
+        }
+        data.check_for_fit()?;
+        let Classes { points, of_row } = data.classes();
+        let targets = one_hot(&of_row, points.len());
+        let trees = self.boost(data.features(), &targets, Loss::CrossEntropy, run)?;
+        Ok(Box::new(BoostedClassifier { trees, points }))
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct BoostedClassifier {
+    trees: Ensemble,
+    points: Vec<u32>,
+}
+
+#[typetag::serde(name = "boosting")]
+impl Model for BoostedClassifier {
+    fn predict(&self, features: &Features) -> Result<Vec<Answer>> {
+        let chances = self.trees.apply(features)?.map_rows(|_, scores| softmax(scores));
+        Ok(chances.rows().map(|row| Answer::from_dense(&self.points, row.values)).collect())
+    }
+
+    fn validate(&self, size: Size) -> Result<()> {
+        Error::intact(self.trees.validate(size.inputs)? == self.points.len(), "boosted classes")?;
+        size.admit(size.inputs, &self.points)
     }
 }

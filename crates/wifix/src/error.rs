@@ -21,6 +21,10 @@ pub enum Error {
     /// The text is not a pipeline.
     #[error("{0}")]
     Pipeline(String),
+    /// An experiment cannot be run as it is set.
+    #[cfg(feature = "eval")]
+    #[error("{0}")]
+    Experiment(String),
     /// The bytes are not a whole model that this release can read.
     #[error("{0}")]
     Model(String),

@@ -17,13 +17,13 @@
 //!
 //! With `default-features = false` it has no polars and no candle, and still loads any model of the
 //! built-in stages and locates. The features are `ingest` for reading files, `networks` for training
-//! networks, and `eval` for metrics and reports.
+//! networks, and `eval` for metrics, experiments and reports.
 
 mod error;
+#[cfg(feature = "eval")]
+pub mod experiment;
 pub mod live;
 mod locator;
-#[cfg(feature = "eval")]
-mod measure;
 mod model_file;
 mod pipeline;
 #[cfg(feature = "ingest")]
@@ -32,7 +32,7 @@ mod replace;
 
 pub use error::{Error, Result};
 pub use locator::Locator;
-pub use pipeline::Pipeline;
+pub use pipeline::{Embedding, Pipeline};
 pub use replace::{check_replaceable, write_whole};
 /// The error that stages return. [`Error`] wraps it.
 pub use wifix_core::Error as StageError;

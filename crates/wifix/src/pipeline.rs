@@ -1,5 +1,7 @@
 //! Pipeline files.
 
+mod tree;
+
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
@@ -10,6 +12,8 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 use wifix_core::{Dataset, Form, Learner, Model, Run, Shape, Site, Survey, TrackLearner, Trial};
 use wifix_live::{Baseline, BayesFilter};
+
+pub use tree::Embedding;
 
 use crate::{Error, Locator, Result};
 
@@ -93,12 +97,18 @@ impl Pipeline {
     }
 
     fn of_stages(root: Box<dyn Learner>, tracker: Box<dyn TrackLearner>) -> Result<Self> {
-        let parts =
-            [toml::to_string(&root), toml::to_string(&BTreeMap::from([(TRACKER, &tracker)]))];
-        let parts: Result<Vec<_>, _> = parts.into_iter().collect();
-        let text = parts.map_err(|cause| Error::Pipeline(cause.to_string()))?.join("\n");
+        let pipeline = Self { text: String::new(), root, tracker };
+        let text = pipeline.settings()?;
         tables(&text).map_err(Error::Pipeline)?;
-        Ok(Self { text, root, tracker })
+        Ok(Self { text, ..pipeline })
+    }
+
+    /// The pipeline as TOML with every default spelt out, so equal pipelines give equal text.
+    pub fn settings(&self) -> Result<String> {
+        let tracker = BTreeMap::from([(TRACKER, &self.tracker)]);
+        let parts: Result<Vec<_>, _> =
+            [toml::to_string(&self.root), toml::to_string(&tracker)].into_iter().collect();
+        Ok(parts.map_err(|cause| Error::Pipeline(cause.to_string()))?.join("\n"))
     }
 
     /// The pipeline as TOML.

@@ -10,9 +10,10 @@ pub mod splits;
 
 use std::time::Instant;
 
-use anyhow::{Context, Result};
-use wifix::eval::{Evaluation, Table};
-use wifix::{Pipeline, Run};
+use anyhow::Result;
+use wifix::eval::{ComparisonRow, Evaluation, Table};
+use wifix::experiment::{Cache, Candidate, Division, HoldOut, Runner, Task};
+use wifix::{Locator, Pipeline};
 
 use crate::surveys::{self, Scans};
 
@@ -39,15 +40,17 @@ struct Measured {
     scans: Scans,
     ours: Evaluation,
     peer: Evaluation,
-    peer_setting: peer::Setting,
+    peer_setting: String,
+    peer_pipeline: Pipeline,
 }
 
 impl Measured {
     fn site(name: &'static str) -> Result<Self> {
         eprintln!("measuring {name}");
         let scans = surveys::load(name)?;
-        let (peer_setting, peer) = peer::measure(name, &scans)?;
-        Ok(Self { name, ours: evaluate(&fusion()?, &scans)?, scans, peer, peer_setting })
+        let (peer_setting, peer_pipeline) = peer::choose(name, &scans)?;
+        let [ours, peer] = [&fusion()?, &peer_pipeline].map(|it| evaluate(it, &scans));
+        Ok(Self { name, ours: ours?, peer: peer?, scans, peer_setting, peer_pipeline })
     }
 
     /// The mean error of a result on this site, over the peer's.
@@ -99,7 +102,24 @@ fn fusion() -> Result<Pipeline> {
 }
 
 fn evaluate(pipeline: &Pipeline, scans: &Scans) -> Result<Evaluation> {
-    Ok(pipeline.train(&scans.survey, &Run::default())?.evaluate(&scans.test)?)
+    Ok(measure(pipeline, scans, 1)?.evaluation)
+}
+
+fn measure(pipeline: &Pipeline, scans: &Scans, seeds: u64) -> Result<ComparisonRow> {
+    let candidate = Candidate::new("", Pipeline::from_toml(pipeline.text())?);
+    Ok(runner()?.measure(&task(scans, seeds)?, &candidate)?.row)
+}
+
+fn task(scans: &Scans, seeds: u64) -> Result<Task> {
+    Ok(Task::tested_on(scans.survey.clone(), &scans.test, HoldOut::default(), 0..seeds)?)
+}
+
+/// The engine, with a cache that lasts until this program changes.
+fn runner() -> Result<Runner> {
+    Ok(Runner {
+        cache: Some(Cache::new(crate::root().join("target/accuracy"))?),
+        ..Runner::default()
+    })
 }
 
 fn mean_error(result: &Evaluation) -> f64 {
@@ -137,7 +157,7 @@ fn errors(sites: &[Measured]) -> Table {
             format!("{:.3}", site.ratio(&site.ours)),
             percent(site.ours.floor_hit_rate),
             percent(site.peer.floor_hit_rate),
-            site.peer_setting.to_string(),
+            site.peer_setting.clone(),
         ]);
     }
     table
@@ -148,20 +168,22 @@ fn cost(sites: &[Measured]) -> Result<Table> {
     let mut table = Table::new(["Site", "Training", "A fix, on one core", "Model"]);
     let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     for Measured { name, scans, .. } in sites {
-        let start = Instant::now();
-        let locator = fusion()?.train(&scans.survey, &Run::default())?;
-        let training = start.elapsed();
-        let time = |_| {
-            let start = Instant::now();
-            one_core.install(|| locator.locate(&scans.test)).map(|_| start.elapsed())
+        let probe = |locator: &Locator, _: &Division| {
+            let time = |least: f64, _| {
+                let start = Instant::now();
+                one_core
+                    .install(|| locator.locate(&scans.test))
+                    .map(|_| least.min(start.elapsed().as_secs_f64()))
+            };
+            (0..10).try_fold(f64::MAX, time)
         };
-        let least = (0..10).map(time).collect::<Result<Vec<_>, _>>()?.into_iter().min();
-        let fix = least.context("nothing was timed")?.div_f64(scans.test.len() as f64);
+        let (task, fusion) = (task(scans, 1)?, Candidate::new("", fusion()?));
+        let measured = Runner::default().measure_with(&task, &fusion, ("", &probe))?;
         table.push([
             name.to_string(),
-            format!("{:.1} s", training.as_secs_f64()),
-            format!("{:.0} µs", fix.as_secs_f64() * 1e6),
-            format!("{:.1} MB", locator.to_bytes()?.len() as f64 / 1e6),
+            format!("{:.1} s", measured.row.cost.training_seconds),
+            format!("{:.0} µs", measured.probed[0] * 1e6 / scans.test.len() as f64),
+            format!("{:.1} MB", measured.row.cost.model_bytes as f64 / 1e6),
         ]);
     }
     Ok(table)

@@ -4,11 +4,11 @@ mod design;
 mod scenarios;
 
 use anyhow::Result;
-use wifix::{Run, Split, Survey};
+use wifix::experiment::{HoldOut, Task};
+use wifix::{Pipeline, Split};
 
 use super::Paper;
-use super::lab::{HELD_OUT, Lab, sample};
-use super::recipe::Recipe;
+use super::lab::Lab;
 
 pub const PAPER: Paper = Paper {
     title: "The SVM and DNN paper",
@@ -18,8 +18,8 @@ pub const PAPER: Paper = Paper {
          cell, of unverified size. The paper tests at unknown locations, so a fifth of the surveyed \
          points is held out whole. The official test is each site's own test file, and user 4 at \
          Murdoch.",
-        "The pipeline is the built-in svm-dnn, uncalibrated. To save time, at most 1,200 of the \
-         held-out scans and of the official ones are scored, the official test uses the models that \
+        "The pipeline is the built-in svm-dnn, uncalibrated. To save time, the scenarios score at \
+         most 1,200 of the held-out scans and of the official ones, the official test uses the models that \
          were trained on four fifths of the points, Table 1 and Figures 2 and 3 leave out the \
          imputer, and Figure 3 uses one run.",
     ],
@@ -40,16 +40,21 @@ type Place = (&'static str, &'static str);
 const INDOORS: [Place; 2] = [("hcxy", "HCXY"), ("syl", "SYL")];
 const OUTDOORS: Place = ("murdoch", "Murdoch");
 const PLACES: [Place; 3] = [INDOORS[0], INDOORS[1], OUTDOORS];
-const SCORED_SCANS: usize = 1200;
 
-fn recipe(has_imputer: bool) -> Result<Recipe> {
-    let recipe = Recipe::built_in("svm-dnn")?;
-    Ok(if has_imputer { recipe } else { recipe.without("imputer") })
+/// The built-in pipeline without its calibration, which the paper lacks and which moves no fix.
+fn pipeline(has_imputer: bool) -> Result<Pipeline> {
+    Ok(Pipeline::built_in("svm-dnn")?.edited(|kind, stage| {
+        if kind == "calibrate" {
+            stage.remove("trials");
+            stage["type"] = "branch".into();
+            let transforms = stage["transforms"].as_array_mut().filter(|_| !has_imputer);
+            transforms.into_iter().for_each(|all| all.retain(|it| it["type"] != "imputer".into()));
+        }
+    })?)
 }
 
-/// The scans to train on, those at held-out points, and the official ones.
-fn scans(lab: &Lab, site: &'static str, seed: u64) -> Result<[Survey; 3]> {
-    let site = lab.site(site)?;
-    let (train, held_out) = Split::Point.survey(&site.survey, HELD_OUT, &Run::seeded(seed))?;
-    Ok([train, sample(&held_out, SCORED_SCANS), sample(&site.test, SCORED_SCANS)])
+/// The first `runs` runs, each of which holds out a fifth of a site's points.
+fn task(lab: &Lab, site: &'static str, runs: u64) -> Result<Task> {
+    let hold_out = HoldOut { split: Split::Point, ..HoldOut::default() };
+    Ok(Task::held_out(lab.site(site)?.survey.clone(), hold_out, 0..runs)?)
 }

@@ -32,10 +32,8 @@ fn cases(survey: &Survey, kind: FaultKind) -> Vec<String> {
     faults.filter(|fault| fault.kind == kind).flat_map(|fault| fault.cases).collect()
 }
 
-/// The scans in cases such as `scan 4 and 2 more: ...`.
 fn doubtful_scans(survey: &Survey) -> usize {
-    let more = |case: &str| case.split_once(" more:")?.0.rsplit(' ').next()?.parse::<usize>().ok();
-    cases(survey, FaultKind::DoubtfulLabels).iter().map(|case| 1 + more(case).unwrap_or(0)).sum()
+    cases(survey, FaultKind::DoubtfulLabels).len()
 }
 
 /// Gives some scans the labels of the scan half of the survey further on.

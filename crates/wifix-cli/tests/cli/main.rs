@@ -1,12 +1,16 @@
 //! The real binary, used as people use it.
 #![allow(clippy::unwrap_used)]
 
+mod browser;
 mod commands;
+mod experiment;
 mod formats;
+mod layout;
 mod live;
 mod outputs;
 mod refusals;
 mod reports;
+mod score;
 mod serve;
 
 use std::path::PathBuf;

@@ -53,13 +53,16 @@ fn each_report_has_maps_over_the_plan_and_keeps_names_as_text() {
 fn a_report_that_cannot_be_right_is_refused() {
     let folder = Folder::trained();
     folder.write("plan.png", "image");
+    folder.write("plan.svg", "<svg xmlns='http://www.w3.org/2000/svg'/>");
     folder.refused("compare survey.csv --report nowhere/out.html", &["does not exist"]);
     let with_plan =
         |plan: &str| format!("evaluate model survey.csv --report out.html --plan {plan}");
     folder.refused(&with_plan("plan.png"), &["four numbers"]);
     folder.refused(&with_plan("plan.png@0,0,9,north"), &["four numbers"]);
     folder.refused(&with_plan("missing.png@0,0,9,9"), &["missing.png"]);
-    folder.refused(&with_plan("plan.png@0,0,9,9,7"), &["matches no floor"]);
+    folder.refused(&with_plan("plan.png@0,0,9,9"), &["plan.png", "is not a PNG"]);
+    folder.refused(&with_plan("plan.svg@0,0,9,9,7"), &["matches no floor"]);
+    folder.refused(&with_plan("plan.svg@20,0,29,9"), &["holds none", "0.0,0.0,15.0,0.0"]);
     assert!(!folder.path("out.html").exists());
 }
 

@@ -1,13 +1,14 @@
 //! What each surveyed point usually hears, and which point each scan sounds most like.
 
 use wifix_core::{
-    Dataset, Features, Fix, Labels, Location, Metric, Result, Site, Source, Status, Survey,
-    distance,
+    Dataset, Features, Fix, Labels, Location, Metric, Position, Result, Site, Source, Status,
+    Survey, distance,
 };
 use wifix_math::stats::quantile;
 use wifix_math::{Neighbour, NeighbourIndex};
 
 use crate::Evaluation;
+use crate::names::{Area, grouped};
 
 pub(super) struct Fingerprints {
     pub site: Site,
@@ -59,7 +60,9 @@ impl Fingerprints {
     }
 
     /// Scores the look-alikes as fixes: each point's median one or, with names only, all of them.
-    pub fn self_check(&self) -> Option<Evaluation> {
+    ///
+    /// Where nothing was heard, there is a scan with no fix.
+    pub fn self_check(&self, survey: &Survey) -> Option<Evaluation> {
         let median = |rows: &Vec<usize>| {
             let mut rows = rows.clone();
             rows.sort_by(|&a, &b| self.miss(a).total_cmp(&self.miss(b)));
@@ -77,7 +80,19 @@ impl Fingerprints {
             let fix = Fix { status: Status::Located, best_guess, ..Fix::NO_SIGNAL };
             (Labels { position, floor, building, place, ..Labels::default() }, fix)
         };
-        let (truth, fixes): (Vec<_>, Vec<_>) = rows.into_iter().map(scored).unzip();
+        let spots = grouped(0..survey.len(), |&scan| {
+            let location = Location::from(&survey.labels()[scan]);
+            (location.position.map(Position::to_bits), Area::of(&location))
+        });
+        let silent = spots.into_iter().flat_map(|((position, _), scans)| {
+            let mut empty =
+                Vec::from_iter(scans.iter().copied().filter(|&it| survey.readings(it).is_empty()));
+            if position.is_some() {
+                empty.truncate(usize::from(2 * empty.len() > scans.len()));
+            }
+            empty.into_iter().map(|scan| (survey.labels()[scan].clone(), Fix::NO_SIGNAL))
+        });
+        let (truth, fixes): (Vec<_>, Vec<_>) = rows.into_iter().map(scored).chain(silent).unzip();
         Evaluation::new(&truth, &fixes).ok()
     }
 }

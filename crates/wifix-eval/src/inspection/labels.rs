@@ -4,8 +4,8 @@ use wifix_core::distance;
 use wifix_math::Neighbour;
 use wifix_math::stats::quantile;
 
-use super::{Fault, FaultKind, Fingerprints};
-use crate::names::{describe, grouped};
+use super::{Case, Fault, FaultKind, Fingerprints};
+use crate::names::describe;
 
 /// A label stands if a point near it is at most this many times as unlike the scan as the best.
 const MARGIN: f32 = 2.5;
@@ -47,15 +47,12 @@ pub(super) fn doubtful(fingerprints: &Fingerprints) -> Option<Fault> {
                 .any(|other| vouches(own, other))
     };
 
-    let by_point = grouped((0..data.len()).filter(is_doubtful), |&row| data.targets()[row]);
-    let case = |(point, rows): (u32, Vec<usize>)| {
-        let more = if rows.len() > 1 { format!(" and {} more", rows.len() - 1) } else { "".into() };
-        format!(
-            "{}{more}: labelled {} but most like {}",
-            fingerprints.sources[rows[0]],
-            describe(&fingerprints.location(point)),
-            describe(&fingerprints.location(look_alikes[rows[0]].row)),
-        )
+    let case = |row: usize| {
+        let (source, labelled) =
+            (&fingerprints.sources[row], fingerprints.location(data.targets()[row]));
+        let like = describe(&fingerprints.location(look_alikes[row].row));
+        let text = format!("{source}: labelled {} but most like {like}", describe(&labelled));
+        Case { text, scans: vec![source.number], locations: vec![labelled] }
     };
-    Fault::among(FaultKind::DoubtfulLabels, by_point.into_iter().map(case))
+    Fault::among(FaultKind::DoubtfulLabels, (0..data.len()).filter(is_doubtful).map(case))
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use wifix_core::{Dataset, Row, Xy, distance};
+use wifix_core::{Dataset, Points, Row, distance};
 use wifix_math::stats::quantile;
 
 use super::fingerprints::usual_readings;
-use super::{Fault, FaultKind, Fingerprints};
+use super::{Case, Fault, FaultKind, Fingerprints};
 use crate::names::{describe, grouped};
 
 /// Readings within this many dB of an access point's strongest were taken close to it.
@@ -23,20 +23,27 @@ const LEAST_SCANS: usize = 4;
 const CHANGE_DB: f32 = 25.0;
 const CHANGED_SHARE: f32 = 0.2;
 
+/// What an access point does, and the points that show it.
+type Finding = (String, Vec<u32>);
+
 pub(super) fn moving(fingerprints: &Fingerprints) -> Option<Fault> {
     let mut cases = changed_in_place(fingerprints);
     cases.extend(strong_far_apart(fingerprints).unwrap_or_default());
     let names = fingerprints.site.access_points();
-    let named = |(column, case): (u32, String)| format!("{} {case}", names[column as usize]);
+    let named = |(column, (text, points)): (u32, Finding)| Case {
+        text: format!("{} {text}", names[column as usize]),
+        locations: points.into_iter().map(|point| fingerprints.location(point)).collect(),
+        ..Case::default()
+    };
     Fault::among(FaultKind::MovingAccessPoints, cases.into_iter().map(named))
 }
 
-fn strong_far_apart(fingerprints: &Fingerprints) -> Option<Vec<(u32, String)>> {
+fn strong_far_apart(fingerprints: &Fingerprints) -> Option<Vec<(u32, Finding)>> {
     let (usual, points) = (&fingerprints.usual, fingerprints.site.points());
     let spacing = points.spacing(&Vec::from_iter(0..points.len() as u32), 2)?;
     let mut heard_at = vec![Vec::new(); usual.width()];
-    for (row, point) in usual.rows().zip(points.iter()) {
-        row.iter().for_each(|(column, dbm)| heard_at[column as usize].push((point.xy, dbm)));
+    for (point, row) in (0..).zip(usual.rows()) {
+        row.iter().for_each(|(column, dbm)| heard_at[column as usize].push((point, dbm)));
     }
     // One that is never strong is far from every point, and about equally weak at many. A hotspot
     // may be the strongest everywhere, so the second strongest sets the bar.
@@ -46,7 +53,8 @@ fn strong_far_apart(fingerprints: &Fingerprints) -> Option<Vec<(u32, String)>> {
         readings.get(1).copied()
     };
     let strong = quantile(usual.rows().filter_map(second), 0.5)?;
-    let reaches = (0..).zip(&heard_at).filter_map(|(column, heard)| Reach::of(column, heard));
+    let reaches =
+        (0..).zip(&heard_at).filter_map(|(column, heard)| Reach::of(column, heard, points));
     let reaches: Vec<_> = reaches.filter(|reach| reach.peak >= strong).collect();
     let usual_metres = quantile(reaches.iter().map(|reach| reach.metres), 0.75)?.max(spacing);
     let usual_points = quantile(reaches.iter().map(|reach| reach.points), 0.75)?;
@@ -55,9 +63,12 @@ fn strong_far_apart(fingerprints: &Fingerprints) -> Option<Vec<(u32, String)>> {
         reach.metres > SPREADS * usual_metres
             || reach.points > everywhere.max(SPREADS * usual_points)
     };
-    let movers = reaches.iter().filter(is_moving).map(|Reach { column, peak, metres, .. }| {
-        (*column, format!("is at {:.0} dBm or more at points {metres:.0} m apart", peak - CLOSE_DB))
-    });
+    let movers =
+        reaches.iter().filter(is_moving).map(|Reach { column, peak, metres, ends, .. }| {
+            let text =
+                format!("is at {:.0} dBm or more at points {metres:.0} m apart", peak - CLOSE_DB);
+            (*column, (text, ends.to_vec()))
+        });
     (reaches.len() >= LEAST_TO_COMPARE).then(|| movers.collect())
 }
 
@@ -68,19 +79,28 @@ struct Reach {
     /// How many they are, and how far the furthest is from the strongest.
     points: f32,
     metres: f32,
+    /// Those two points.
+    ends: [u32; 2],
 }
 
 impl Reach {
-    fn of(column: u32, heard: &[(Xy, f32)]) -> Option<Self> {
+    fn of(column: u32, heard: &[(u32, f32)], points: &Points) -> Option<Self> {
         let &(source, peak) = heard.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
         let close = heard.iter().filter(|(_, dbm)| *dbm >= peak - CLOSE_DB);
-        let metres = close.clone().map(|&(xy, _)| distance(xy, source)).reduce(f32::max)?;
-        Some(Self { column, peak, points: close.count() as f32, metres })
+        let gap = |point: u32| distance(points[point as usize].xy, points[source as usize].xy);
+        let furthest = close.clone().map(|it| it.0).max_by(|&a, &b| gap(a).total_cmp(&gap(b)))?;
+        Some(Self {
+            column,
+            peak,
+            points: close.count() as f32,
+            metres: gap(furthest),
+            ends: [source, furthest],
+        })
     }
 }
 
 /// Access points that changed over time at many of the points that hear them.
-fn changed_in_place(fingerprints: &Fingerprints) -> BTreeMap<u32, String> {
+fn changed_in_place(fingerprints: &Fingerprints) -> BTreeMap<u32, Finding> {
     let at_point = |(point, rows): (u32, &Vec<usize>)| {
         changes(&fingerprints.data, rows).into_iter().map(move |(column, db)| (column, point, db))
     };
@@ -89,8 +109,9 @@ fn changed_in_place(fingerprints: &Fingerprints) -> BTreeMap<u32, String> {
         let large: Vec<_> = changes.iter().filter(|change| change.2.abs() > CHANGE_DB).collect();
         let &&(_, point, db) = large.first()?;
         let place = describe(&fingerprints.location(point));
-        (large.len() as f32 >= CHANGED_SHARE * changes.len() as f32)
-            .then(|| (column, format!("changed by {db:+.0} dB over time at {place}")))
+        (large.len() as f32 >= CHANGED_SHARE * changes.len() as f32).then(|| {
+            (column, (format!("changed by {db:+.0} dB over time at {place}"), vec![point]))
+        })
     };
     grouped(changes, |change| change.0).into_iter().filter_map(case).collect()
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::MOST_ROWS;
 use crate::evaluation::side_by_side;
 use crate::format::percent;
-use crate::names::{Area, grouped};
+use crate::names::{Area, Ranked, grouped};
 use crate::{Evaluation, Outcome, Page, Table};
 
 const MOST_CONFUSIONS: usize = 10;
@@ -15,9 +15,9 @@ pub(super) fn groups(page: Page, evaluation: &Evaluation) -> Page {
     let outcomes = || evaluation.outcomes().iter().cloned();
     let floors = grouped(outcomes(), |scan| Area::level(&scan.truth));
     let page = section(page, "Floor", floors.into_iter().map(|(area, scans)| (area.name(), scans)));
-    let devices = grouped(outcomes(), |scan| scan.device.clone()).into_iter();
-    let named =
-        devices.map(|(device, scans)| (device.unwrap_or("unnamed".into()).to_string(), scans));
+    let devices = grouped(outcomes(), |scan| Ranked::of(&scan.device)).into_iter();
+    let named = devices
+        .map(|(device, scans)| (device.map_or("unnamed".into(), |it| it.label.to_string()), scans));
     section(page, "Device", named)
 }
 

@@ -1,6 +1,7 @@
 //! The charts of a report.
 
-use crate::evaluation::{errors_by_radius, mean};
+use crate::evaluation::errors_by_radius;
+use crate::figure::mean;
 use crate::{Comparison, ComparisonRow, Evaluation, Page, plot};
 
 /// The radius chart has a point for each of this many equal groups of fixes.
@@ -56,6 +57,6 @@ pub(super) fn costs(page: Page, comparison: &Comparison) -> Page {
         plot::bars(title, unit, &Vec::from_iter(bars))
     };
     page.heading("Cost")
-        .plot(bars("Training time", "seconds", |row| row.training_time.as_secs_f64()))
-        .plot(bars("Time a fix", "microseconds", |row| row.time_per_fix.as_secs_f64() * 1e6))
+        .plot(bars("Training time", "seconds", |row| row.cost.training_seconds))
+        .plot(bars("Time a fix", "microseconds", |row| row.cost.seconds_per_fix * 1e6))
 }

@@ -84,7 +84,7 @@ fn a_wrong_place_or_a_point_on_the_wrong_floor_is_found() {
     scans[50..55].iter_mut().for_each(|scan| scan.labels = upstairs.clone());
     scans.drain(2 * 270 + 50..2 * 270 + 55);
     let cases = only(FaultKind::DoubtfulLabels, scans);
-    assert!(cases.len() == 1 && cases[0].contains("labelled library, floor 2"), "{cases:?}");
+    assert!(cases.len() == 5 && cases[0].contains("labelled library, floor 2"), "{cases:?}");
     assert!(cases[0].contains("most like library, floor 0"));
 }
 

@@ -1,8 +1,6 @@
-use std::time::Duration;
-
 use proptest::prelude::*;
 use wifix_core::{Fix, Labels, Position, Status};
-use wifix_eval::{Comparison, Evaluation};
+use wifix_eval::Evaluation;
 
 use crate::{fix_at, seeded};
 
@@ -84,22 +82,10 @@ fn degrees_give_metres_and_what_cannot_be_scored_is_refused() {
     assert!(refusal(&[north(51.0)]).contains("scan 1 is labelled in degrees"));
     assert!(refusal(&[Labels::default()]).contains("do not say where"));
     assert!(
-        refusal(&[Labels::place("hall")]).contains("place names, but the model gives coordinates")
+        refusal(&[Labels::place("hall")]).contains("place names, but the fixes have coordinates")
     );
     assert!(refusal(&[Labels::at(f64::NAN, 0.0)]).contains("not valid"));
     assert!(refusal(&[]).contains("0 scans but 1 fixes"));
-}
-
-#[test]
-fn a_comparison_is_flat_json_and_one_table() {
-    let mut comparison = Comparison::default();
-    let (training, fix) = (Duration::from_millis(1500), Duration::from_micros(40));
-    comparison.push("knn", off_by(&[2.0]), training, fix, 2_500_000);
-    let json = serde_json::to_value(&comparison).unwrap();
-    assert_eq!((&json[0]["mean_error"], &json[0]["training_seconds"]), (&2.0.into(), &1.5.into()));
-    assert!(json[0].as_object().unwrap().values().all(|value| !value.is_object()));
-    let expected = ["knn", "2.00 m", "2.00 m", "2.00 m", "1.5 s", "40.0 µs", "2.5 MB"];
-    assert_eq!(comparison.table().rows, [expected]);
 }
 
 proptest! {

@@ -65,7 +65,7 @@ impl<'a> Columns<'a> {
             let is_poor = match role {
                 Role::Signal => !is_dbm(),
                 // An access point may be named after its room, and Android calls a signal `level`.
-                Role::Floor | Role::Place | Role::Device | Role::AccessPoint
+                Role::Floor | Role::Place | Role::Device | Role::Group | Role::AccessPoint
                     if self.options.scale == Scale::Dbm && is_dbm() =>
                 {
                     return None;

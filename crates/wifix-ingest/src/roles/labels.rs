@@ -35,6 +35,11 @@ impl Columns<'_> {
         Ok(())
     }
 
+    /// A column named `group` may be the place, so this comes after that is found.
+    pub fn find_group(&mut self) {
+        self.best(Group).into_iter().for_each(|column| self.give(column, Group));
+    }
+
     fn take_unless_twins(&mut self, role: Role) -> Result<()> {
         let Some(taken) = self.best(role).filter(|&column| self.roles[column].is_none()) else {
             return Ok(());
@@ -71,7 +76,7 @@ impl Columns<'_> {
                 && !name.is_other_quantity()
                 && !name.has_word_for(&[Time, Date, Network, AccessPoint, Device])
                 && !self.holds_times(column)
-                && name.role().is_none_or(|(role, _)| role == Radio)
+                && name.role().is_none_or(|(role, _)| matches!(role, Radio | Group))
         };
         let vague =
             open.iter().filter_map(|&column| Some((self.names[column].vague_place()?, column)));

@@ -32,6 +32,7 @@ pub(crate) struct Layout {
     roles: Vec<Role>,
     /// The label columns, each with the scale of its numbers.
     pub labels: Vec<(usize, Role, f64)>,
+    id: Option<usize>,
     time_style: TimeStyle,
     keeps_bare_rows: bool,
 }
@@ -62,7 +63,8 @@ impl Layout {
             _ => role.is_label().then_some((column, role, 1.0)),
         };
         let labels = roles.iter().enumerate().filter_map(label).collect();
-        let layout = Self { head: head.clone(), roles, labels, time_style, keeps_bare_rows };
+        let id = column(Role::Scan);
+        let layout = Self { head: head.clone(), roles, labels, id, time_style, keeps_bare_rows };
         layout.check_commas(table)?;
         layout.describe(sample, options, notes);
         Ok(layout)
@@ -197,6 +199,9 @@ impl Layout {
             builder
                 .set(role, text, scale)
                 .map_err(|error| self.blame(error, batch, row, column))?;
+        }
+        if let Some(column) = self.id {
+            builder.set(Role::Scan, cell::unescaped(batch.cell(row, column)), 1.0)?;
         }
         let gps = builder.gps;
         let labels = builder.finish(self.time_style, notes);

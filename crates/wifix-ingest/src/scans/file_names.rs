@@ -14,7 +14,7 @@ use crate::value::name::Name;
 use crate::value::time::TimeStyle;
 
 /// The labels that a name can give.
-const NAMED: [Role; 4] = [Role::Place, Role::Floor, Role::Building, Role::Device];
+const NAMED: [Role; 5] = [Role::Place, Role::Floor, Role::Building, Role::Device, Role::Group];
 
 /// What holds for all the scans of one file.
 #[derive(Default)]
@@ -50,7 +50,7 @@ impl FileNames {
                     builder.set(*role, &name, 1.0)?;
                 }
                 _ => {
-                    let roles = "place, floor, building, device or ap";
+                    let roles = "place, floor, building, device, group or ap";
                     return Err(Error::invalid(format!(
                         "{source} can give the {roles}, not {role}"
                     )));

@@ -99,18 +99,14 @@ impl LabelFiles {
         Ok(())
     }
 
-    /// The ids in a batch of scans, if they have a column for them.
-    pub fn ids(batch: &Batch, column: Option<usize>) -> Vec<String> {
-        column.into_iter().flat_map(|column| batch.cells(column)).map(String::from).collect()
-    }
-
-    /// Labels the next scans. `ids` is empty if they have none.
-    pub fn join(&mut self, scans: &mut [Labels], ids: &[String]) -> Result<()> {
-        self.has_ids |= !ids.is_empty();
+    /// Labels the next scans.
+    pub fn join(&mut self, scans: &mut [Labels]) -> Result<()> {
+        self.has_ids |= scans.iter().any(|labels| labels.id.is_some());
+        let ids = Vec::from_iter(scans.iter().map(|labels| labels.id.clone()));
         for file in &mut self.files {
             for (index, labels) in scans.iter_mut().enumerate() {
-                let row = match ids.get(index).filter(|_| !file.row_of_id.is_empty()) {
-                    Some(id) => file.row_with(id)?,
+                let row = match ids[index].as_ref().filter(|_| !file.row_of_id.is_empty()) {
+                    Some(id) => file.row_with(id.as_str())?,
                     None => self.scans + index,
                 };
                 if let Some(found) = file.rows.get(row) {
@@ -167,11 +163,11 @@ impl LabelFile {
 
     fn read(name: String, mut table: Table, layout: Layout, notes: &mut Notes) -> Result<Self> {
         let (mut rows, mut row_of_id, mut clash) = (Vec::new(), HashMap::default(), None);
-        let id = layout.column(Role::Scan);
         table.rows.for_each_batch(&layout.fit(), notes, |batch, notes| {
-            for (row, labels) in layout.scan_labels(batch, notes)?.into_iter().enumerate() {
+            for labels in layout.scan_labels(batch, notes)? {
+                let id = labels.id.clone();
                 rows.push(labels);
-                if let Some(id) = id.map(|column| id_key(batch.cell(row, column))) {
+                if let Some(id) = id.as_ref().map(|id| id_key(id.as_str())) {
                     let first = *row_of_id.entry(id.to_string()).or_insert(rows.len() - 1);
                     if rows.get(first) != rows.last() {
                         clash.get_or_insert(id.to_owned());

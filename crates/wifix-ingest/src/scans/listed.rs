@@ -24,14 +24,14 @@ pub(super) fn read(
     label_files: &mut LabelFiles,
     sink: &mut Sink,
 ) -> Result<()> {
-    let (id, mut notes) = (layout.column(Role::Scan), Notes::default());
+    let mut notes = Notes::default();
     table.rows.for_each_batch(&layout.fit(), &mut notes, |batch, notes| {
         let cells = Cells::new(layout, batch, unheard);
         let mut scans = Survey::default();
         for (row, labels) in layout.scan_labels(batch, notes)?.into_iter().enumerate() {
             sink.filter.add(RawScan::new(cells.readings(row, notes)?, labels), &mut scans, notes);
         }
-        label_files.join(scans.labels_mut(), &LabelFiles::ids(batch, id))?;
+        label_files.join(scans.labels_mut())?;
         sink.push_block(scans)
     })?;
     sink.notes.merge(notes);

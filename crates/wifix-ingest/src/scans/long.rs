@@ -72,7 +72,7 @@ pub(super) fn read(
     let by_turns = groupings[0].labels.len();
     let is_plausible = |scans: &Scans| (by_turns..=by_turns * 3 / 2).contains(&scans.labels.len());
     let mut scans = groupings.swap_remove(groupings.iter().rposition(is_plausible).unwrap_or(0));
-    label_files.join(&mut scans.labels, &scans.ids)?;
+    label_files.join(&mut scans.labels)?;
     sink.notes.merge(scans.finish(&mut survey)?);
     sink.push_block(survey)
 }
@@ -83,14 +83,13 @@ struct Scans<'a> {
     readings: Vec<Vec<Heard>>,
     labels: Vec<Labels>,
     gps: Vec<Gps>,
-    ids: Vec<String>,
     notes: Notes,
 }
 
 impl<'a> Scans<'a> {
     fn new(grouper: Grouper<'a>) -> Self {
-        let (readings, labels, gps, ids, notes) = Default::default();
-        Self { grouper, readings, labels, gps, ids, notes }
+        let (readings, labels, gps, notes) = Default::default();
+        Self { grouper, readings, labels, gps, notes }
     }
 
     fn is_within_limit(&self) -> bool {
@@ -110,7 +109,6 @@ impl<'a> Scans<'a> {
             let (labels, gps) = layout.labels(batch, row, &mut self.notes)?;
             self.labels.push(labels);
             self.gps.push(gps);
-            self.ids.extend(layout.column(Role::Scan).map(|it| batch.cell(row, it).to_owned()));
             self.readings.push(Vec::new());
         }
         self.readings[scan].extend(heard);
@@ -119,7 +117,7 @@ impl<'a> Scans<'a> {
 
     /// Adds the scans to a survey, without their stale readings.
     fn finish(self, survey: &mut Survey) -> Result<Notes> {
-        let Self { grouper, readings, labels, gps, mut notes, .. } = self;
+        let Self { grouper, readings, labels, gps, mut notes } = self;
         grouper.finish(survey.access_points().len(), &mut notes)?;
         for ((mut heard, mut labels), gps) in readings.into_iter().zip(labels).zip(gps) {
             let (all, newest) = (heard.len(), heard.iter().map(|it| it.2).fold(f32::NAN, f32::max));

@@ -25,9 +25,9 @@ pub(super) fn read(
 ) -> Result<()> {
     let table = Wide::new(layout, unheard, sink);
     let take = |block: Result<Block>| {
-        let Block { mut scans, ids, notes } = block?;
+        let Block { mut scans, notes } = block?;
         unheard.revise(&mut scans);
-        label_files.join(scans.labels_mut(), &ids)?;
+        label_files.join(scans.labels_mut())?;
         sink.notes.merge(notes);
         sink.push_block(scans)
     };
@@ -39,7 +39,7 @@ pub(super) fn read(
 /// What one part gives.
 struct Block {
     scans: Survey,
-    ids: Vec<String>,
+
     notes: Notes,
 }
 
@@ -51,7 +51,6 @@ struct Wide<'a> {
     empty: Survey,
     /// Each signal column, with its access point's number or the reason it has none.
     signals: Vec<(usize, Result<u32, Omission>)>,
-    id: Option<usize>,
 }
 
 impl<'a> Wide<'a> {
@@ -70,12 +69,12 @@ impl<'a> Wide<'a> {
             sink.notes
                 .remark("some columns name the same access point; the strongest reading counts");
         }
-        let id = layout.column(Role::Scan).filter(|_| !sink.options.labels.is_empty());
-        Self { layout, fit: layout.fit(), unheard, empty, signals, id }
+
+        Self { layout, fit: layout.fit(), unheard, empty, signals }
     }
 
     fn read(&self, part: &Part) -> Result<Block> {
-        let (mut scans, mut ids, mut notes) = (self.empty.clone(), Vec::new(), Notes::default());
+        let (mut scans, mut notes) = (self.empty.clone(), Notes::default());
         part.for_each_batch(&self.fit, &mut notes, |batch, notes| {
             let batch = &batch;
             let readings = self.readings(batch, notes)?;
@@ -84,10 +83,9 @@ impl<'a> Wide<'a> {
             {
                 scans.push_numbered(readings, labels);
             }
-            ids.extend(LabelFiles::ids(batch, self.id));
             Ok(())
         })?;
-        Ok(Block { scans, ids, notes })
+        Ok(Block { scans, notes })
     }
 
     /// The readings of each row.

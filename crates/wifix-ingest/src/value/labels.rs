@@ -95,6 +95,8 @@ impl<'a> LabelBuilder<'a> {
             }
             Role::Place => self.labels.place = label(text, self.above.map(|it| &it.place))?,
             Role::Device => self.labels.device = label(text, self.above.map(|it| &it.device))?,
+            Role::Group => self.labels.group = label(text, self.above.map(|it| &it.group))?,
+            Role::Scan => self.labels.id = Some(text.into()),
             Role::Date if !text.is_empty() => self.when = format!("{text} {}", self.when),
             Role::Time => self.when.push_str(text),
             Role::MovedEast => self.moved[0] = number()?,
@@ -185,5 +187,7 @@ pub(crate) fn overlay(labels: &mut Labels, others: &Labels) {
         device: new.device.or(old.device),
         time: new.time.or(old.time),
         moved: new.moved.or(old.moved),
+        id: old.id.or(new.id),
+        group: new.group.or(old.group),
     };
 }

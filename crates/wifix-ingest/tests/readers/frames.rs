@@ -51,7 +51,7 @@ fn a_frame_and_its_parquet_give_what_its_csv_gives() {
 fn a_frame_may_be_long_and_takes_the_options_of_any_table() {
     let long = df!("id" => [1, 1, 2], "Raum Nr" => [7, 7, 8], "mac" => ["p", "q", "p"], "rssi" => [-40, -70, -60]);
     let survey = read_frame(&long.unwrap(), &columns("place=2")).unwrap().survey;
-    assert_eq!(Vec::from_iter(survey.scans()), scans("room,p,q\n7,-40,-70\n8,-60,\n"));
+    assert_eq!(crate::without_ids(&survey), scans("room,p,q\n7,-40,-70\n8,-60,\n"));
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn rows_are_grouped_by_whatever_tells_the_scans_apart() {
     ] {
         let mut loaded = load(text);
         loaded.survey.labels_mut().iter_mut().for_each(|labels| labels.time = None);
-        assert_eq!(loaded.survey.scans().collect::<Vec<_>>(), expected, "{text}");
+        assert_eq!(crate::without_ids(&loaded.survey), expected, "{text}");
         assert_eq!(loaded.notes.format, Format::LongTable);
     }
 }
@@ -49,7 +49,10 @@ fn the_bssid_is_the_key_and_dropped_readings_are_counted() {
          2,home_nomap,{B},80,-50\n"
     ));
     let scans: Vec<_> = loaded.survey.scans().collect();
-    assert_eq!(scans, [Scan::new([(A, -50.0), (B, -70.0)]), Scan::default()]);
+    assert_eq!(
+        crate::without_ids(&loaded.survey),
+        [Scan::new([(A, -50.0), (B, -70.0)]), Scan::default()]
+    );
     assert_eq!([Omission::Repeated, Omission::NoMap].map(|why| loaded.notes.omitted(why)), [1, 1]);
 }
 
@@ -78,13 +81,17 @@ fn a_row_may_pair_each_strength_with_its_access_point() {
     assert_eq!(scans(format!("room,bssid1,rssi1,bssid2,rssi2,bssid3,rssi3\n{rows}")), expected);
 }
 
+fn with_id(id: &str, x: f64, y: f64) -> Labels {
+    Labels { id: Some(id.into()), ..Labels::at(x, y) }
+}
+
 #[test]
 fn labels_join_by_id() {
     let signals = "sample_id,ap_id,rssi\n7,1,-50\n7,2,-60\n3,1,-70\n";
     let (options, _folder) =
         with_labels(&[("labels.csv", "sample_id,x,y\n3,1,2\n9,0,0\n7.0,5,6\n")]);
     let loaded = load_with(signals, &options);
-    assert_eq!(loaded.survey.labels(), [Labels::at(5.0, 6.0), Labels::at(1.0, 2.0)]);
+    assert_eq!(loaded.survey.labels(), [with_id("7", 5.0, 6.0), with_id("3", 1.0, 2.0)]);
     assert_eq!(loaded.notes.omitted(Omission::UnusedLabels), 1);
     assert_eq!(scans_with("id,ap1\n3,-50\n", &options)[0].labels, Labels::at(1.0, 2.0));
     refused_with("id,ap1\n4,-50\n", &options, &["labels.csv", "the id `4`"]);
@@ -211,7 +218,10 @@ fn labels_with_the_same_ids_in_another_order_are_not_joined_by_row_unasked() {
             };
             scans_with(&text, &options).remove(0).labels
         };
-        assert_eq!([first("scan"), first("ignore")], [Labels::at(2.5, 0.0), Labels::at(1.5, 0.0)]);
+        assert_eq!(
+            [first("scan"), first("ignore")],
+            [with_id("2", 2.5, 0.0), Labels::at(1.5, 0.0)]
+        );
     }
 }
 

@@ -21,7 +21,7 @@ mod workbooks;
 
 use std::io::Write;
 
-use wifix_core::{Labels, Scan};
+use wifix_core::{Labels, Scan, Survey};
 use wifix_ingest::{Loaded, ReadOptions, read_from};
 
 const A: &str = "0c:11:22:33:44:0a";
@@ -42,12 +42,17 @@ fn load_with(text: impl AsRef<[u8]>, options: &ReadOptions) -> Loaded {
 
 #[track_caller]
 fn scans(text: impl AsRef<[u8]>) -> Vec<Scan> {
-    load(text).survey.scans().collect()
+    without_ids(&load(text).survey)
 }
 
 #[track_caller]
 fn scans_with(text: impl AsRef<[u8]>, options: &ReadOptions) -> Vec<Scan> {
-    load_with(text, options).survey.scans().collect()
+    without_ids(&load_with(text, options).survey)
+}
+
+/// Only some layouts have ids, so surveys are compared without them.
+fn without_ids(survey: &Survey) -> Vec<Scan> {
+    survey.scans().map(|it| Scan { labels: Labels { id: None, ..it.labels }, ..it }).collect()
 }
 
 /// Asserts that the input is refused with a message that has each of these in it.

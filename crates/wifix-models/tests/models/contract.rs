@@ -70,11 +70,12 @@ fn small_dnn() -> Dnn {
 
 #[test]
 fn every_model_keeps_the_contract() -> Outcome {
-    let models: [Box<dyn Learner>; 13] = [
+    let models: [Box<dyn Learner>; 14] = [
         Box::new(Knn::default()),
         Box::new(Knn { metric: Metric::Manhattan, ..Knn::default() }),
         Box::new(Forest { trees: 10, ..Forest::default() }),
         Box::new(Boosting { trees: 20, learning_rate: 0.2, ..Boosting::default() }),
+        Box::new(Boosting { trees: 20, classify: true, ..Boosting::default() }),
         Box::new(Svm::default()),
         Box::new(small_dnn()),
         Box::new(Dnn { output: Output::Sigmoid, epochs: 150, ..small_dnn() }),

@@ -112,7 +112,7 @@ proptest! {
     #[test]
     fn a_deep_tree_gives_back_its_training_targets(seed: u64, rows in 2..400_usize, width in 1..40_usize) {
         let data = Dataset::new(uniform(rows, width, seed), uniform(rows, 2, !seed));
-        let one_tree = wifix_models::Boosting { trees: 1, max_depth: 1000, learning_rate: 1.0, subsample: 1.0, min_leaf: Some(1), seed: None };
+        let one_tree = wifix_models::Boosting { trees: 1, max_depth: 1000, learning_rate: 1.0, subsample: 1.0, min_leaf: Some(1), ..Default::default() };
         prop_assert!(one_tree.fit(&data)?.predict(&data).max_error(&data)?.iter().all(|&error| error < 1e-4));
     }
 }

@@ -1,26 +1,15 @@
 //! Which scans each trial holds out.
 //!
-//! A scan is easy to place while its repeats, or the next steps of its walk, are in the survey. So
-//! walks, and blocks of neighbouring points, are held out whole. New scans are also taken at the
+//! Walks, and blocks of neighbouring points, are held out whole. New scans are also taken at the
 //! surveyed points, so each point that stays gives up the scans of one device, or else a run of scans.
 
 use std::collections::HashSet;
 
 use rand::seq::SliceRandom;
-use wifix_core::{Dataset, Point, Rng};
+use wifix_core::{Dataset, Rng};
 
 /// The survey is cut into this many parts, and each trial holds out one.
 pub(super) const FOLDS: usize = 5;
-/// A pause of this many seconds ends a walk.
-const PAUSE: f64 = 6.0;
-/// A point with more scans than this was a stop, not part of a walk.
-const MOST_SCANS_ON_THE_WAY: usize = 2;
-/// Other points are held out in squares of this side.
-const BLOCK_METRES: f32 = 5.0;
-/// The most points that are held out together.
-const LONGEST_STRETCH: usize = 40;
-/// With fewer points than this, none is held out whole.
-const LEAST_POINTS: usize = 4;
 
 /// The rows of one trial.
 #[derive(Debug, Default)]
@@ -35,7 +24,7 @@ pub(super) struct Fold {
 /// The folds that hold something out, and keep enough to train on.
 pub(super) fn folds(data: &Dataset, rng: &mut Rng) -> Vec<Fold> {
     let points = data.classes().rows();
-    let fold_of_point = whole_points(data, &points, rng);
+    let fold_of_point = whole_points(data, points.len(), rng);
     let fold = |number: usize| {
         let mut fold = Fold::default();
         for (rows, &held_out_in) in points.iter().zip(&fold_of_point) {
@@ -77,38 +66,10 @@ fn give_up_scans(data: &Dataset, rows: &[usize], number: usize, fold: &mut Fold)
 }
 
 /// The fold that holds out the whole of each point, if any does.
-fn whole_points(data: &Dataset, points: &[Vec<usize>], rng: &mut Rng) -> Vec<Option<usize>> {
-    let area = |point: usize| data.point(points[point][0]).area as usize;
-    let mut points_in_area = vec![0; data.points().area_count()];
-    (0..points.len()).for_each(|point| points_in_area[area(point)] += 1);
-    // An area whose only point is held out could never be named.
-    let can_go = |&point: &usize| points.len() >= LEAST_POINTS && points_in_area[area(point)] > 1;
-    let mut order = Vec::from_iter((0..points.len()).filter(can_go));
-
-    let (device, time) = (
-        |point: usize| data.origins()[points[point][0]].device,
-        |point: usize| data.origins()[points[point][0]].time.unwrap_or(0.0),
-    );
-    order.sort_by(|&a, &b| device(a).cmp(&device(b)).then(time(a).total_cmp(&time(b))));
-    let follows = |&a: &usize, &b: &usize| {
-        let is_brief = points[a].len().max(points[b].len()) <= MOST_SCANS_ON_THE_WAY;
-        is_brief && device(a) == device(b) && time(b) - time(a) <= PAUSE
-    };
-    let (walks, stops): (Vec<_>, Vec<_>) =
-        order.chunk_by(follows).partition(|run| time(run[0]) < time(run[run.len() - 1]));
-
-    let block = |&point: &usize| {
-        let Point { xy, level, .. } = data.point(points[point][0]);
-        (level, xy.map(|metres| (metres / BLOCK_METRES).floor() as i32))
-    };
-    let mut stops = stops.concat();
-    stops.sort_by_key(block);
-    // A stretch takes a small part of the survey, and of a usual area.
-    let longest = (order.len() / (4 * FOLDS.max(points_in_area.len()))).clamp(1, LONGEST_STRETCH);
-    let groups = walks.into_iter().chain(stops.chunk_by(|a, b| block(a) == block(b)));
-    let mut stretches = Vec::from_iter(groups.flat_map(|group| group.chunks(longest)));
+fn whole_points(data: &Dataset, points: usize, rng: &mut Rng) -> Vec<Option<usize>> {
+    let mut stretches = data.stretches();
     stretches.shuffle(rng);
-    let mut folds = vec![None; points.len()];
+    let mut folds = vec![None; points];
     for (number, stretch) in stretches.iter().enumerate() {
         stretch.iter().for_each(|&point| folds[point] = Some(number % FOLDS));
     }

@@ -2,6 +2,7 @@
 
 mod calibration;
 mod contract;
+mod experiments;
 mod fusion;
 mod layering;
 mod live;

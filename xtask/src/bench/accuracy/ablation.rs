@@ -1,6 +1,6 @@
 //! The default pipeline with one part taken out at a time.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use wifix::Pipeline;
 use wifix::eval::Table;
 
@@ -52,12 +52,11 @@ pub(super) fn table(sites: &[Measured]) -> Result<Table> {
 
 /// The pipeline with only those of its fused branches that `keep` accepts.
 fn with_branches(text: &str, keep: impl Fn(usize) -> bool) -> Result<String> {
-    let mut pipeline: toml::Table = text.parse()?;
-    for key in ["branches", "weights"] {
-        let list = pipeline["model"]["model"]["model"][key]
-            .as_array_mut()
-            .context("the pipeline fuses nothing")?;
-        *list = list.drain(..).enumerate().filter(|item| keep(item.0)).map(|item| item.1).collect();
-    }
-    Ok(pipeline.to_string())
+    let edited = Pipeline::from_toml(text)?.edited(|kind, stage| {
+        let lists = stage.iter_mut().filter_map(|(_, value)| value.as_array_mut());
+        for list in lists.filter(|_| kind == "fuse") {
+            *list = list.drain(..).enumerate().filter(|it| keep(it.0)).map(|it| it.1).collect();
+        }
+    })?;
+    Ok(edited.text().into())
 }

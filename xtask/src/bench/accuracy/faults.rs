@@ -12,8 +12,8 @@ const DRAWS: u64 = 3;
 
 /// The mean error with some access points silent or moved, of which no model is told.
 pub(super) fn access_points(site: &Measured) -> Result<Table> {
-    let train = |pipeline: wifix::Pipeline| pipeline.train(&site.scans.survey, &Run::default());
-    let locators = [train(fusion()?)?, train(site.peer_setting.pipeline()?)?];
+    let train = |pipeline: &wifix::Pipeline| pipeline.train(&site.scans.survey, &Run::default());
+    let locators = [train(&fusion()?)?, train(&site.peer_pipeline)?];
     let mut table = Table::new(["30% of access points", "Fusion", "Peer"]);
     for (fault, are_moved) in [("Silent", false), ("Moved", true)] {
         let tests =

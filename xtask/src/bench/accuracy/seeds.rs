@@ -1,10 +1,9 @@
 //! How far the figures move from one seed to the next.
 
 use anyhow::Result;
-use wifix::Run;
 use wifix::eval::{Evaluation, Table};
 
-use super::{Measured, fusion, mean_error};
+use super::{Measured, fusion, mean_error, measure};
 
 const SEEDS: u64 = 5;
 
@@ -19,12 +18,11 @@ pub(super) fn table(sites: &[Measured]) -> Result<Table> {
         "Tightest over widest quarter",
     ]);
     for Measured { name, scans, .. } in sites {
-        let result =
-            |seed| Ok(fusion()?.train(&scans.survey, &Run::seeded(seed))?.evaluate(&scans.test)?);
-        let results: Vec<Evaluation> = (0..SEEDS).map(result).collect::<Result<_>>()?;
+        let row = measure(&fusion()?, scans, SEEDS)?;
+        let results = Vec::from_iter(row.measurements().iter().map(|it| &it.evaluation));
         let range = |digits: usize, figure: fn(&Evaluation) -> Option<f64>| {
-            let ends =
-                [f64::min, f64::max].map(|end| results.iter().filter_map(figure).reduce(end));
+            let ends = [f64::min, f64::max]
+                .map(|end| results.iter().copied().filter_map(figure).reduce(end));
             let text = |(low, high)| format!("{low:.digits$} to {high:.digits$}");
             ends[0].zip(ends[1]).map(text).unwrap_or_default()
         };

@@ -4,17 +4,11 @@ use anyhow::Result;
 use wifix::Region;
 use wifix::eval::{Table, plot};
 use wifix::preprocess::Reading;
-use wifix_math::stats::mean_and_variance;
 
-use super::{
-    BOOSTING, FOREST, MIN_MAX, MIN_POINTS, MLP, Part, RADIUS, SITE, Trial, cluster, dnn, raw_cells,
-    scaled, trial, trials,
-};
+use super::setup::*;
 use crate::reproduce::document::Section;
-use crate::reproduce::lab::Lab;
-use crate::reproduce::scores::{self, Measure, NONE, Scores};
-
-const ACCURACY: &str = "% within 1.5 m";
+use crate::reproduce::lab::{Lab, with};
+use crate::reproduce::scores::{self, NONE, Scores, Trial};
 
 pub fn segmentation(lab: &Lab) -> Result<Section> {
     let cells = raw_cells(&lab.site(SITE)?.survey)?;
@@ -53,98 +47,100 @@ pub fn segmentation(lab: &Lab) -> Result<Section> {
              Every table below uses the label's sign. The paper does not define the score that it \
              plots, so we plot the size of the core.",
         )
-        .plot(plot::lines("Figure 7: the core, by radius and minimum points", "radius", "% of scans", &lines)))
+        .plot(plot::lines("Figure 7: the size of the core", "radius", "% of scans", &lines)))
 }
 
 pub fn times(lab: &Lab) -> Result<Section> {
     let cases = [
-        ("Edge: random forest", "32 ms", Part::Edge, scaled(FOREST)?),
-        ("Edge: gradient boosting", NONE, Part::Edge, scaled(BOOSTING)?),
-        ("Edge: MLP", NONE, Part::Edge, scaled(MLP)?),
-        ("Core: DNN", NONE, Part::Core, dnn(MIN_MAX)?),
-        ("Core: gradient boosting", NONE, Part::Core, scaled(BOOSTING)?),
-        ("Core: MLP", NONE, Part::Core, scaled(MLP)?),
+        ("Edge: random forest", "32 ms", Part::Edge, FOREST),
+        ("Edge: gradient boosting", NONE, Part::Edge, BOOSTING),
+        ("Edge: MLP", NONE, Part::Edge, MLP),
+        ("Core: DNN", NONE, Part::Core, DNN),
+        ("Core: gradient boosting", NONE, Part::Core, BOOSTING),
+        ("Core: MLP", NONE, Part::Core, MLP),
     ];
-    let (mut table, mut bars) = (Table::new(["Model", "Paper", "Ours", "Variance"]), Vec::new());
-    for (name, paper, part, recipe) in cases {
-        let times = trials(lab, part, &recipe)?.into_iter().map(|trial| trial.microseconds_a_fix);
-        let (mean, variance) = mean_and_variance(times);
-        table.push([name, paper, &format!("{mean:.0} µs"), &format!("{variance:.1}")]);
-        bars.push((name.to_owned(), mean));
+    let mut section = Section::new("Figures 9 and 13: positioning time").text(
+        "Ours is the median time of one scan alone; the paper timed Python, on other hardware.",
+    );
+    for target in Target::BOTH {
+        let (mut table, mut bars) =
+            (Table::new([target.name(), "Paper", "Ours", "Variance"]), vec![]);
+        for (name, paper, part, model) in cases {
+            let pipeline = target.model(lab, part, model)?.pipeline;
+            let trials = target.trials(lab, part, &pipeline, lab.seeds.end)?;
+            let (mean, row) =
+                scores::time_row(name, paper, trials.iter().map(|it| it.microseconds_a_fix));
+            table.push(row);
+            bars.push((name.to_owned(), mean));
+        }
+        section = section.table(table).plot(plot::bars(target.name(), "microseconds a fix", &bars));
     }
-    Ok(Section::new("Figures 9 and 13: positioning time")
-        .table(table)
-        .text(
-            "Ours is the median time of one scan alone; the paper timed Python, on other hardware.",
-        )
-        .plot(plot::bars("Figures 9 and 13: one fix", "microseconds", &bars)))
+    Ok(section)
 }
 
 pub fn trees(lab: &Lab) -> Result<Section> {
-    let run = |trees: u8| {
-        Ok((
-            trees.into(),
-            trial(lab, Part::Edge, &scaled(FOREST)?.set_in("forest", "trees", trees), 0)?,
-        ))
-    };
-    let sweep = [2, 6, 10, 14, 22, 40].into_iter().map(run).collect::<Result<Vec<_>>>()?;
-    let paper = |trees| match trees as u8 {
-        14 | 40 => "86% to 87.2%",
-        22 => "87.2%",
-        _ => NONE,
-    };
-    Ok(Section::new("Figure 10: the number of trees")
-        .table(sweep_table("Trees", &sweep, paper))
-        .text(
-            "Most of the gain comes by 14 trees, as in the paper, though ours goes on rising. The \
-             level is lower, as in Table 1.",
-        )
-        .plot(sweep_plot("Figure 10: the edge forest", "trees", &sweep)))
+    let near = "86% to 87.2%";
+    let values =
+        [(2.0, NONE), (6.0, NONE), (10.0, NONE), (14.0, near), (22.0, "87.2%"), (40.0, near)];
+    let section = Section::new("Figure 10: the number of trees in the edge forest")
+        .text("Most of the gain comes by 14 trees, as in the paper.");
+    sweep(lab, section, (Part::Edge, FOREST), "forest.trees", &values)
 }
 
 pub fn learning(lab: &Lab) -> Result<Section> {
-    const CHOSEN: f64 = 0.007;
-    let run = |rate: f64| {
-        let recipe = dnn(MIN_MAX)?.set_in("dnn", "learning_rate", rate);
-        Ok((rate, trial(lab, Part::Core, &recipe, 0)?))
-    };
-    let sweep =
-        [0.001, 0.003, CHOSEN, 0.015, 0.03].into_iter().map(run).collect::<Result<Vec<_>>>()?;
-    let losses = |(rate, trial): &(f64, Trial)| {
-        let points = (1..).zip(&trial.losses).map(|(epoch, &loss)| (f64::from(epoch), loss.into()));
-        (format!("rate {rate}"), points.collect())
-    };
-    let losses: Vec<_> = sweep.iter().map(losses).collect();
-    Ok(Section::new("Figures 11 and 12: the learning rate and the loss")
-        .table(sweep_table("Rate", &sweep, |rate| if rate == CHOSEN { "98.8%" } else { NONE }))
-        .text("No rate comes near the paper's figure, so the rate is not the cause of the gap.")
-        .plot(sweep_plot("Figure 11: the core DNN", "learning rate", &sweep))
-        .plot(plot::lines("Figure 12: training loss", "epoch", "cross-entropy", &losses)))
+    let values = [(0.001, NONE), (0.003, NONE), (0.007, "98.8%"), (0.015, NONE), (0.03, NONE)];
+    let section = Section::new("Figures 11 and 12: the core DNN's learning rate and loss").text(
+        "Within 1.5 m no rate comes near the paper's figure, so the rate is not the cause of the gap.",
+    );
+    sweep(lab, section, (Part::Core, DNN), "dnn.learning_rate", &values)
 }
 
-fn sweep_table(setting: &str, sweep: &[(f64, Trial)], paper: fn(f64) -> &'static str) -> Table {
-    let mut table = scores::table(setting);
-    for (value, trial) in sweep {
-        table.push(scores::row(
-            &value.to_string(),
-            paper(*value),
-            Measure::Within150Cm,
-            [&trial.tested],
+/// One run at each value of a setting, beside the paper's figure there.
+fn sweep(
+    lab: &Lab,
+    mut section: Section,
+    (part, model): (Part, Model),
+    setting: &str,
+    values: &[(f64, &str)],
+) -> Result<Section> {
+    for target in Target::BOTH {
+        let base = target.model(lab, part, model)?.pipeline;
+        let (mut table, mut trials) =
+            (scores::table(&format!("{}, by {setting}", target.name())), vec![]);
+        for &(value, paper) in values {
+            let pipeline = with(&base, &format!("{setting} = [{value}]"))?;
+            let trial = target.trials(lab, part, &pipeline, 1)?.remove(0);
+            table.push(scores::row(&value.to_string(), paper, target.figure(), [&trial.tested]));
+            trials.push((value, trial));
+        }
+        let line = |name: &str, scores: fn(&Trial) -> &Scores| {
+            let points = trials.iter().map(|(value, it)| (*value, scores(it).get(target.figure())));
+            (name.to_owned(), points.collect())
+        };
+        let lines = [
+            line("training", |trial| &trial.training),
+            line("held out", |trial| &trial.tested[0]),
+            line("official test", |trial| &trial.tested[1]),
+        ];
+        section = section.table(table).plot(plot::lines_over(
+            target.name(),
+            setting,
+            "%",
+            &[0.0, 100.0],
+            &lines,
         ));
+        if model == DNN {
+            let losses = trials.iter().map(|(rate, trial)| {
+                let points = (1..).map(f64::from).zip(trial.losses.iter().map(|&loss| loss.into()));
+                (format!("rate {rate}"), points.collect())
+            });
+            section = section.plot(plot::lines(
+                "Training loss",
+                "epoch",
+                "cross-entropy",
+                &Vec::from_iter(losses),
+            ));
+        }
     }
-    table
-}
-
-fn sweep_plot(title: &str, setting: &str, sweep: &[(f64, Trial)]) -> String {
-    let line = |name: &str, scores: fn(&Trial) -> &Scores| {
-        let points =
-            sweep.iter().map(|(value, trial)| (*value, scores(trial).get(Measure::Within150Cm)));
-        (name.to_owned(), points.collect())
-    };
-    let lines = [
-        line("training", |trial| &trial.training),
-        line("held out", |trial| &trial.tested.held_out),
-        line("official test", |trial| &trial.tested.official),
-    ];
-    plot::lines_over(title, setting, ACCURACY, &[0.0, 100.0], &lines)
+    Ok(section)
 }

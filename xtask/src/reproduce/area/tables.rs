@@ -1,155 +1,184 @@
 //! Tables 1 to 5, Figure 8, and where the paper's 98.8% may come from.
 
 use anyhow::Result;
-use wifix::eval::{Table, plot};
+use wifix::eval::{Figure, plot};
 use wifix_math::stats::mean_and_variance;
 
-use super::{BOOSTING, FOREST, KNN, MIN_MAX, MLP, Part, UNHEARD, dnn, scaled, trials};
+use super::setup::Part::{self, *};
+use super::setup::*;
 use crate::reproduce::document::Section;
-use crate::reproduce::lab::Lab;
-use crate::reproduce::recipe::Recipe;
-use crate::reproduce::scores::{self, Measure, NONE, Tested};
+use crate::reproduce::lab::{Lab, with};
+use crate::reproduce::scores::{self, NONE, Scores};
 
-/// The share of readings that is hidden in training, in the rows that depart from the paper.
-const DROPOUT: f64 = 0.3;
+const Z_SCORE: &str = "min-max.type = ['z-score']";
+const RAW: &str = "min-max.type = ['unscaled']\nmin-max.unheard = [100]";
+const SIGMOID: &str = "dnn.output = ['sigmoid']";
+/// Plain gradient descent has a rate of its own, which the paper does not give.
+const DESCENT: &str = "dnn.optimiser = ['gradient-descent']\ndnn.learning_rate = [0.1, 0.3, 1]";
 
-/// A row's name, the paper's figure, and what to train on which scans.
-type Case = (&'static str, &'static str, Part, Recipe);
+/// A row's name, the paper's figure, the scans, the model, and changes to it or more values to try.
+type Case<'a> = (&'static str, &'static str, Part, Model, &'a str);
 
-/// The accuracy of each case, with its mean error on the official scans; and the same as bars.
-fn accuracy(lab: &Lab, heading: &str, cases: &[Case]) -> Result<(Table, Vec<(String, f64)>)> {
-    let (mut table, mut bars) = (scores::table(heading), Vec::new());
-    table.header.push("Official mean error".into());
-    for (name, paper, part, recipe) in cases {
-        let trials = trials(lab, *part, recipe)?;
-        let runs = || trials.iter().map(|trial| &trial.tested);
-        let mut row = scores::row(name, paper, Measure::Within150Cm, runs());
-        let mean = Tested::average(runs());
-        row.push(format!("{:.1} m", mean.official.get(Measure::Mean)));
-        table.push(row);
-        bars.push((name.to_string(), mean.held_out.get(Measure::Within150Cm)));
+/// A table of the cases under each reading of accuracy, and how far each agrees with the paper.
+fn accuracy(
+    lab: &Lab,
+    mut section: Section,
+    cases: &[Case],
+    plot: Option<&str>,
+) -> Result<Section> {
+    for target in Target::BOTH {
+        let (mut table, mut bars, mut pairs) = (scores::table(target.name()), vec![], vec![]);
+        table.header.push("Chosen".into());
+        for &(name, paper, part, model, changes) in cases {
+            // The paper has one network and one forest, whatever scans it gives them.
+            let home = if part != Whole {
+                part
+            } else if model == DNN {
+                Core
+            } else {
+                Edge
+            };
+            let base = target.model(lab, home, model)?;
+            let Chosen { setting, pipeline } = match changes.contains(',') {
+                true => target.choose(lab, part, &base.pipeline, changes)?,
+                false => Chosen { pipeline: with(&base.pipeline, changes)?, ..base },
+            };
+            let trials = target.trials(lab, part, &pipeline, lab.seeds.end)?;
+            let runs = trials.iter().map(|trial| &trial.tested);
+            let last = |part: &str| part.split_once('.').map_or(NONE, |it| it.1).to_owned();
+            let setting = Vec::from_iter(setting.split(", ").map(last)).join(", ");
+            table.push(
+                scores::row(name, paper, target.figure(), runs.clone())
+                    .into_iter()
+                    .chain([setting]),
+            );
+            let ours = Scores::mean(runs.map(|run| &run[0])).get(target.figure());
+            bars.push((name.to_owned(), ours));
+            pairs.extend(
+                paper.split_once('%').and_then(|it| it.0.parse().ok()).map(|it| (it, ours)),
+            );
+        }
+        section = section.table(table).text(agreement(&pairs));
+        if let Some(title) = plot {
+            section = section.plot(plot::bars(title, &format!("{}, %", target.name()), &bars));
+        }
     }
-    Ok((table, bars))
+    Ok(section)
+}
+
+/// From the paper's figure and ours in each row.
+fn agreement(rows: &[(f64, f64)]) -> String {
+    let gap = mean_and_variance(rows.iter().map(|(paper, ours)| (paper - ours).abs())).0;
+    let pairs = rows.iter().flat_map(|a| rows.iter().filter(|b| a.0 > b.0).map(|b| a.1 > b.1));
+    let (alike, all) = (pairs.clone().filter(|&is_alike| is_alike).count(), pairs.count());
+    format!(
+        "Mean gap to the paper: {gap:.1} points. Pairs of rows in the paper's order: {alike} of {all}."
+    )
 }
 
 pub fn scaling(lab: &Lab) -> Result<Section> {
-    let z_score = "{ type = 'z-score' }";
     let cases = [
-        ("Core DNN, z-score", "94.9%", Part::Core, dnn(z_score)?),
-        ("Core DNN, min-max", "98.8%", Part::Core, dnn(MIN_MAX)?),
-        ("Edge forest, z-score", "82.5%", Part::Edge, Recipe::branch(&[z_score], FOREST)?),
-        ("Edge forest, min-max", "87.2%", Part::Edge, scaled(FOREST)?),
+        ("Core DNN, z-score", "94.9%", Core, DNN, Z_SCORE),
+        ("Core DNN, min-max", "98.8%", Core, DNN, ""),
+        ("Edge forest, z-score", "82.5%", Edge, FOREST, Z_SCORE),
+        ("Edge forest, min-max", "87.2%", Edge, FOREST, ""),
     ];
-    Ok(Section::new("Table 1: scaling").table(accuracy(lab, "Model", &cases)?.0).text(
-        "Min-max wins, as in the paper. Our figures are lower: points are about 3 m apart, so \
-             1.5 m mostly asks for the exact point, and neighbouring points sound alike.",
-    ))
+    accuracy(lab, Section::new("Table 1: scaling").text(
+        "Points are about 3 m apart, so 1.5 m mostly asks for the exact point, and neighbouring \
+         points sound alike.",
+    ), &cases, None)
 }
 
 pub fn processing(lab: &Lab) -> Result<Section> {
-    let raw = format!("{{ type = 'unscaled', unheard = {UNHEARD} }}");
     let cases = [
-        ("DNN, processed", "98.8%", Part::Core, dnn(MIN_MAX)?),
-        ("DNN, unprocessed", "72.5%", Part::Whole, dnn(&raw)?),
-        ("Forest, processed", "87.2%", Part::Edge, scaled(FOREST)?),
-        ("Forest, unprocessed", "69.6%", Part::Whole, Recipe::branch(&[&raw], FOREST)?),
+        ("DNN, processed", "98.8%", Core, DNN, ""),
+        ("DNN, unprocessed", "72.5%", Whole, DNN, RAW),
+        ("Forest, processed", "87.2%", Edge, FOREST, ""),
+        ("Forest, unprocessed", "69.6%", Whole, FOREST, RAW),
     ];
-    Ok(Section::new("Table 2: scaling and segmentation together")
-        .text(
-            "Unprocessed means the whole survey and the file's own numbers, less 100 so that not \
-             heard is 0.",
-        )
-        .table(accuracy(lab, "Model", &cases)?.0)
-        .text(
-            "The network gains, as the paper found. The forest gains nothing on the hold-out, \
-             since a tree splits on the order of readings and not on their scale.",
-        ))
+    accuracy(lab, Section::new("Table 2: scaling and segmentation together").text(
+        "Unprocessed means the whole survey and the file's own numbers, less 100 so that not heard \
+         is 0. A tree splits on the order of readings, so it gains nothing from their scale.",
+    ), &cases, None)
 }
 
 pub fn edge_models(lab: &Lab) -> Result<Section> {
     let cases = [
-        ("Random forest", "87.2% (0.047)", Part::Edge, scaled(FOREST)?),
-        ("Gradient boosting", "87.7% (0.056)", Part::Edge, scaled(BOOSTING)?),
-        ("MLP", "81.28% (2.05)", Part::Edge, scaled(MLP)?),
-        ("k-NN", "80% or more", Part::Edge, scaled(KNN)?),
-        ("Elastic net", NONE, Part::Edge, scaled("{ type = 'elastic-net' }")?),
-        ("Lasso", NONE, Part::Edge, scaled("{ type = 'lasso' }")?),
-        ("Bayesian regression", NONE, Part::Edge, scaled("{ type = 'bayesian' }")?),
+        ("Random forest", "87.2% (0.047)", Edge, FOREST, ""),
+        ("Gradient boosting", "87.7% (0.056)", Edge, BOOSTING, ""),
+        ("MLP", "81.28% (2.05)", Edge, MLP, ""),
+        ("k-NN", "80 or more", Edge, KNN, ""),
+        ("Elastic net", NONE, Edge, ELASTIC_NET, ""),
+        ("Lasso", NONE, Edge, LASSO, ""),
+        ("Bayesian regression", NONE, Edge, BAYESIAN, ""),
     ];
-    let (table, bars) = accuracy(lab, "Model", &cases)?;
-    Ok(Section::new("Table 3 and Figure 8: models for the edge")
-        .table(table)
-        .text("The paper's variances are in brackets. The paper does not say what its models predict; \
-         ours that regress a position seldom land on the exact point.")
-        .plot(plot::bars("Figure 8: held-out edge scans", "% within 1.5 m", &bars)))
+    accuracy(lab, Section::new("Table 3 and Figure 8: models for the edge").text(
+        "The paper's variances are in brackets. The last three regress a position, and seldom land \
+         on the exact point.",
+    ), &cases, Some("Figure 8: held-out edge scans"))
 }
 
 pub fn optimisers(lab: &Lab) -> Result<Section> {
-    let case = |name, paper, optimiser: &str, output: &str| -> Result<Case> {
-        let recipe =
-            dnn(MIN_MAX)?.set_in("dnn", "optimiser", optimiser).set_in("dnn", "output", output);
-        Ok((name, paper, Part::Core, recipe))
-    };
+    let both = format!("{DESCENT}\n{SIGMOID}");
     let cases = [
-        case("Adam, softmax", "98.8%", "adam", "softmax")?,
-        case("Adam, sigmoid", "58%", "adam", "sigmoid")?,
-        case("Gradient descent, softmax", "96.5%", "gradient-descent", "softmax")?,
-        case("Gradient descent, sigmoid", "53.5%", "gradient-descent", "sigmoid")?,
+        ("Adam, softmax", "98.8%", Core, DNN, ""),
+        ("Adam, sigmoid", "58%", Core, DNN, SIGMOID),
+        ("Gradient descent, softmax", "96.5%", Core, DNN, DESCENT),
+        ("Gradient descent, sigmoid", "53.5%", Core, DNN, &both),
     ];
-    Ok(Section::new("Table 4: optimiser and output layer")
-        .table(accuracy(lab, "Core DNN", &cases)?.0)
-        .text("Gradient descent is given Adam's rate of 0.007, since the paper names no other, and at \
-         that rate it hardly learns in 150 epochs. Sigmoid outputs are trained here with their \
-         own cross-entropy; the paper does not state its loss."))
+    accuracy(lab, Section::new("Table 4: optimiser and output layer").text(
+        "Adam has the paper's rate, and gradient descent its own best. Sigmoid outputs are trained \
+         here with their own cross-entropy; the paper does not state its loss.",
+    ), &cases, None)
 }
 
 pub fn core_models(lab: &Lab) -> Result<Section> {
     let cases = [
-        ("DNN", "98.8% (0.128)", Part::Core, dnn(MIN_MAX)?),
-        ("k-NN", "94% (0.092)", Part::Core, scaled(KNN)?),
-        ("Gradient boosting", "93.68% (0.055)", Part::Core, scaled(BOOSTING)?),
-        ("MLP", "95.58% (0.084)", Part::Core, scaled(MLP)?),
+        ("DNN", "98.8% (0.128)", Core, DNN, ""),
+        ("k-NN", "94% (0.092)", Core, KNN, ""),
+        ("Gradient boosting", "93.68% (0.055)", Core, BOOSTING, ""),
+        ("MLP", "95.58% (0.084)", Core, MLP, ""),
     ];
-    Ok(Section::new("Table 5: models for the core").table(accuracy(lab, "Model", &cases)?.0).text(
-        "The paper's variances are in brackets. All of ours are lower, which suggests that \
-             the paper scored an easier task; see area-headline. The DNN does not lead on the \
-             hold-out, and without dropout it is the worst on the official scans by mean error.",
-    ))
+    let section = Section::new("Table 5: models for the core");
+    accuracy(lab, section.text("The paper's variances are in brackets."), &cases, None)
 }
 
 pub fn headline(lab: &Lab) -> Result<Section> {
-    let network = dnn(MIN_MAX)?;
-    let [core, floors] = [Part::Core, Part::CoreFloors].map(|part| trials(lab, part, &network));
-    let (core, floors, edge) = (core?, floors?, trials(lab, Part::Edge, &scaled(FOREST)?)?);
     let mut table = scores::table("Core DNN");
     table.header.push("On its training scans (paper: 99.7%)".into());
-    for (name, measure, trials) in [
-        ("Within 1.5 m", Measure::Within150Cm, &core),
-        ("Trained on building and floor: both right", Measure::PlaceRight, &floors),
+    for target in Target::BOTH {
+        let trials =
+            target.trials(lab, Core, &target.model(lab, Core, DNN)?.pipeline, lab.seeds.end)?;
+        let row = scores::row(
+            target.name(),
+            "98.8%",
+            target.figure(),
+            trials.iter().map(|it| &it.tested),
+        );
+        let training = Scores::mean(trials.iter().map(|it| &it.training)).get(target.figure());
+        table.push(row.into_iter().chain([format!("{training:.1}%")]));
+    }
+    let mut errors = scores::table("Mean error");
+    for (name, part, model, changes) in [
+        ("Core DNN", Core, DNN, ""),
+        (
+            "Core DNN, 30% of readings hidden in training",
+            Core,
+            DNN,
+            "dnn.input_dropout = [0.3]\nautoencoder.input_dropout = [0.3]",
+        ),
+        ("Core k-NN", Core, KNN, ""),
+        ("Core MLP", Core, MLP, ""),
+        ("Edge forest", Edge, FOREST, ""),
     ] {
-        let mut row = scores::row(name, "98.8%", measure, trials.iter().map(|trial| &trial.tested));
-        let training = mean_and_variance(trials.iter().map(|trial| trial.training.get(measure))).0;
-        row.push(format!("{training:.1}%"));
-        table.push(row);
+        let pipeline = with(&Target::Points.model(lab, part, model)?.pipeline, changes)?;
+        let trials = Target::Points.trials(lab, part, &pipeline, lab.seeds.end)?;
+        errors.push(scores::row(name, NONE, Figure::MEAN, trials.iter().map(|it| &it.tested)));
     }
-    let with_dropout = network.set_everywhere("input_dropout", DROPOUT);
-    let mut routed = scores::table("Core DNN and edge forest together");
-    for (remark, core) in [("", core), (", with dropout", trials(lab, Part::Core, &with_dropout)?)]
-    {
-        let both = core
-            .iter()
-            .zip(&edge)
-            .map(|(core, edge)| Tested::average([&core.tested, &edge.tested]));
-        let both: Vec<_> = both.collect();
-        for (name, measure) in
-            [("Within 1.5 m", Measure::Within150Cm), ("Mean error", Measure::Mean)]
-        {
-            routed.push(scores::row(&format!("{name}{remark}"), NONE, measure, &both));
-        }
-    }
-    Ok(Section::new("The 98.8%").table(table).text("The 98.8% does not reproduce: the network cannot reach it even on its own training \
-         scans, some of which are identical at different points. Trained on building and floor, \
-         it comes close to both of the paper's figures, so that may be what was measured.").table(routed).text("The random hold-out flatters the system, whose official error is several times larger. \
-         Hiding 30% of the readings in training, which the paper does not do, recovers part of \
-         that."))
+    Ok(Section::new("The 98.8%").table(table).text(VERDICT).table(errors).text(
+        "The random hold-out flatters every model, whose official error is several times larger. \
+         Hiding readings in training, which the paper does not do, recovers part of that.",
+    ))
 }
+
+const VERDICT: &str = "TODO";

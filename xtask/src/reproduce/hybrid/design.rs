@@ -1,16 +1,17 @@
 //! Figures 2 and 3 and Table 1: how the paper chose its components, layers and classifier.
 
 use anyhow::Result;
-use wifix::eval::{Table, plot};
+use wifix::eval::{Figure, Table, plot};
+use wifix::experiment::Task;
 use wifix::preprocess::MinMax;
 use wifix::reduce::Lda;
 use wifix::{Labels, Run, Site, Survey, TransformLearner, Zones};
 use wifix_math::stats::mean_and_variance;
 
-use super::{INDOORS, PLACES, recipe, scans};
+use super::{INDOORS, PLACES, pipeline, task};
 use crate::reproduce::document::Section;
-use crate::reproduce::lab::Lab;
-use crate::reproduce::scores::{self, Measure, NONE, Tested, score};
+use crate::reproduce::lab::{Lab, with};
+use crate::reproduce::scores::{self, NONE};
 
 const ZONES: usize = 10;
 const COMPONENTS: usize = 5;
@@ -19,13 +20,15 @@ pub fn components(lab: &Lab) -> Result<Section> {
     let mut table = Table::new(["Variance in 5 components", "Paper", "Ours", "Variance"]);
     let mut lines = Vec::new();
     for (site, name) in PLACES {
-        let runs = lab.each_run(|seed| {
-            let [train, ..] = scans(lab, site, seed)?;
+        let task = task(lab, site, lab.seeds.end)?;
+        let runs = task.divisions().iter().map(|division| {
+            let [train, _] = task.sides(division);
             let (_, data) = Site::learn(&train)?;
             let scaled = MinMax {}.fit(&data, &Run::default())?.apply(data.features())?;
             let lda = Lda { components: ZONES - 1, groups: ZONES, ..Lda::default() };
             Ok(lda.project(&data.with_features(scaled)?)?.explained_variance_ratio().to_vec())
-        })?;
+        });
+        let runs = runs.collect::<Result<Vec<_>>>()?;
         let explained = |count: usize| {
             mean_and_variance(
                 runs.iter().map(|ratios| 100.0 * ratios.iter().take(count).sum::<f64>()),
@@ -53,21 +56,20 @@ pub fn layers(lab: &Lab) -> Result<Section> {
     for depth in 2..=5 {
         let mut points = Vec::new();
         for width in [100, 200, 300] {
-            let recipe = recipe(false)?.set_in("dnn-regressor", "layers", vec![width; depth]);
-            let tested =
-                lab.trained(&format!("{site}, {depth} layers of {width}"), &recipe, |pipeline| {
-                    let [train, held_out, official] = scans(lab, site, 0)?;
-                    let locator = pipeline.train(&train, &Run::seeded(0))?;
-                    Tested::by(|scans| score(&locator, scans), &held_out, &official)
-                })?;
+            let layers = format!("dnn-regressor.layers = [{:?}]", vec![width; depth]);
+            let pipeline = with(&pipeline(false)?, &layers)?;
+            let tested = lab
+                .trials(name, &pipeline, &task(lab, site, 1)?, &lab.site(site)?.test)?
+                .remove(0)
+                .tested;
             let paper = if depth >= 4 && width == 300 { "best" } else { NONE };
             table.push(scores::row(
                 &format!("{depth} layers of {width}"),
                 paper,
-                Measure::Mean,
+                Figure::MEAN,
                 [&tested],
             ));
-            points.push((f64::from(width), tested.held_out.get(Measure::Mean)));
+            points.push((f64::from(width), tested[0].get(Figure::MEAN)));
         }
         lines.push((format!("{depth} layers"), points));
     }
@@ -83,30 +85,28 @@ pub fn layers(lab: &Lab) -> Result<Section> {
 
 pub fn zones(lab: &Lab) -> Result<Section> {
     let classifiers = [
-        ("SVM", "near 100%", "{ type = 'svm' }"),
-        ("k-NN", "below the SVM", "{ type = 'knn' }"),
-        ("ANN", "below the SVM", "{ type = 'mlp', epochs = 30 }"),
+        ("SVM", "near 100%", "type = 'svm'"),
+        ("k-NN", "below the SVM", "type = 'knn'"),
+        ("ANN", "below the SVM", "type = 'mlp'\nepochs = 30"),
     ];
     let mut table = scores::table("Zone right");
     for (site, name) in PLACES {
+        let (by_point, scans) = (task(lab, site, lab.seeds.end)?, lab.site(site)?);
+        let [survey, official] = zoned([scans.survey.clone(), scans.test.clone()])?;
+        let task = Task::divided(survey, by_point.divisions().to_vec())?;
         for (classifier, paper, model) in classifiers {
-            let recipe = recipe(false)?.with_model(model)?;
-            let runs = lab.each_run(|seed| {
-                lab.trained(
-                    &format!("{site}, zones by {classifier}, seed {seed}"),
-                    &recipe,
-                    |pipeline| {
-                        let [train, held_out, official] = zoned(scans(lab, site, seed)?)?;
-                        let locator = pipeline.train(&train, &Run::seeded(seed))?;
-                        Tested::by(|scans| score(&locator, scans), &held_out, &official)
-                    },
-                )
+            let (name, model): (_, toml::Table) = (format!("{name}, {classifier}"), model.parse()?);
+            let pipeline = pipeline(false)?.edited(|kind, stage| {
+                if kind == "cascade" {
+                    stage.clone_from(&model);
+                }
             })?;
+            let trials = lab.trials(&name, &pipeline, &task, &official)?;
             table.push(scores::row(
-                &format!("{name}, {classifier}"),
+                &name,
                 paper,
-                Measure::PlaceRight,
-                &runs,
+                Figure::PLACE,
+                trials.iter().map(|it| &it.tested),
             ));
         }
     }
@@ -117,7 +117,7 @@ pub fn zones(lab: &Lab) -> Result<Section> {
 }
 
 /// Labels each scan with the zone of the nearest point of the first survey. Each site has one floor.
-fn zoned(mut surveys: [Survey; 3]) -> Result<[Survey; 3]> {
+fn zoned(mut surveys: [Survey; 2]) -> Result<[Survey; 2]> {
     let (site, data) = Site::learn(&surveys[0])?;
     let mut points = Vec::new();
     for (zone, members) in Zones::of(&data, ZONES).members.iter().enumerate() {

@@ -3,34 +3,37 @@
 use anyhow::Result;
 use rand::seq::index;
 use serde::{Deserialize, Serialize};
-use wifix::eval::{Evaluation, Table, plot};
+use wifix::eval::{Evaluation, Figure, Table, plot};
+use wifix::experiment::Division;
 use wifix::{Locator, Run, Survey};
-use wifix_math::stats::mean_and_variance;
 
-use super::{INDOORS, OUTDOORS, PLACES, Place, recipe, scans};
+use super::{INDOORS, OUTDOORS, PLACES, Place, pipeline, task};
 use crate::reproduce::document::Section;
 use crate::reproduce::lab::Lab;
-use crate::reproduce::scores::{self, Measure, NONE, Scores, Tested, score, time_a_fix};
+use crate::reproduce::scores::{
+    self, NONE, Scores, Tested, WITHIN_50_CM, WITHIN_90_CM, time_a_fix,
+};
 
 /// Scenario `n` has `n - 1` access points silent.
 const SCENARIOS: usize = 4;
 const DRAWS_A_RUN: usize = 10;
 const QUICK_DRAWS: usize = 1;
+const SCORED_SCANS: usize = 1200;
 
 /// A measure, with the paper's figure in each scenario.
-type Claim = (&'static str, Measure, [&'static str; SCENARIOS]);
+type Claim = (Figure, [&'static str; SCENARIOS]);
 
 const INDOOR_CLAIMS: [Claim; 5] = [
-    ("Within 0.5 m", Measure::Within50Cm, ["57.14%", "54.29%", "51.43%", "50%"]),
-    ("Within 0.9 m", Measure::Within90Cm, ["95.71%", "97.14%", "92.86%", "90%"]),
-    ("Mean error", Measure::Mean, ["0.48 m", "0.48 m", "0.51 m", "0.53 m"]),
-    ("Largest error", Measure::Most, ["0.90 m", "0.90 m", "0.95 m", "0.97 m"]),
-    ("RMSE", Measure::Rmse, ["0.062 m", "0.063 m", "0.068 m", "0.069 m"]),
+    (WITHIN_50_CM, ["57.14%", "54.29%", "51.43%", "50%"]),
+    (WITHIN_90_CM, ["95.71%", "97.14%", "92.86%", "90%"]),
+    (Figure::MEAN, ["0.48 m", "0.48 m", "0.51 m", "0.53 m"]),
+    (Figure::MAX, ["0.90 m", "0.90 m", "0.95 m", "0.97 m"]),
+    (Figure::RMSE, ["0.062 m", "0.063 m", "0.068 m", "0.069 m"]),
 ];
 const OUTDOOR_CLAIMS: [Claim; 3] = [
-    ("Least error", Measure::Least, ["0.38 m", "0.31 m", "0.48 m", "0.38 m"]),
-    ("Mean error", Measure::Mean, [NONE; SCENARIOS]),
-    ("Largest error", Measure::Most, ["1.43 m", "1.53 m", "1.54 m", "1.89 m"]),
+    (Figure::MIN, ["0.38 m", "0.31 m", "0.48 m", "0.38 m"]),
+    (Figure::MEAN, [NONE; SCENARIOS]),
+    (Figure::MAX, ["1.43 m", "1.53 m", "1.54 m", "1.89 m"]),
 ];
 
 /// One model in each scenario.
@@ -43,50 +46,43 @@ struct Trial {
 }
 
 fn trials(lab: &Lab, site: &'static str, has_imputer: bool) -> Result<Vec<Trial>> {
-    let (recipe, draws) =
-        (recipe(has_imputer)?, if lab.is_quick { QUICK_DRAWS } else { DRAWS_A_RUN });
-    lab.each_run(|seed| {
-        lab.trained(
-            &format!("{site}, scenarios, {draws} draws, seed {seed}"),
-            &recipe,
-            |pipeline| {
-                let [train, held_out, official] = scans(lab, site, seed)?;
-                let locator = pipeline.train(&train, &Run::seeded(seed))?;
-                let intact = Tested::by(|scans| score(&locator, scans), &held_out, &official)?;
-                // Every model of a run, and every scenario, loses the same access points.
-                let (mut rng, trained) =
-                    (Run::seeded(seed).rng(), locator.site().access_points().len());
-                let mut draw = || {
-                    Vec::from_iter(
-                        index::sample(&mut rng, trained, SCENARIOS - 1)
-                            .iter()
-                            .map(|column| column as u32),
-                    )
-                };
-                let draws: Vec<Vec<u32>> = (0..draws).map(|_| draw()).collect();
-                let scenarios = |is_told: bool| {
-                    let scenario = |count: usize| {
-                        let over_draws = |scans: &Survey| {
-                            let scores = draws
-                                .iter()
-                                .map(|down| silenced(&locator, scans, &down[..count], is_told));
-                            Ok(Scores::average(&scores.collect::<Result<Vec<_>>>()?))
-                        };
-                        Tested::by(over_draws, &held_out, &official)
-                    };
-                    [Ok(intact.clone())]
-                        .into_iter()
-                        .chain((1..SCENARIOS).map(scenario))
-                        .collect::<Result<_>>()
-                };
-                let microseconds_a_fix = time_a_fix(&locator, &held_out)?;
-                Ok(Trial { told: scenarios(true)?, untold: scenarios(false)?, microseconds_a_fix })
-            },
-        )
-    })
+    let draws = if lab.is_quick { QUICK_DRAWS } else { DRAWS_A_RUN };
+    let (task, official) =
+        (task(lab, site, lab.seeds.end)?, lab.site(site)?.test.sample(SCORED_SCANS));
+    let probe = |locator: &Locator, division: &Division| {
+        let held_out = task.sides(division)[1].sample(SCORED_SCANS);
+        // Every model of a run, and every scenario, loses the same access points.
+        let (mut rng, trained) = (Run::seeded(division.seed).rng(), locator.site().size().inputs);
+        let mut draw = |_| {
+            index::sample(&mut rng, trained, SCENARIOS - 1)
+                .into_iter()
+                .map(|it| it as u32)
+                .collect()
+        };
+        let draws: Vec<Vec<u32>> = (0..draws).map(&mut draw).collect();
+        let scenarios = |is_told: bool| {
+            let over_draws = |scans: &Survey, count: usize| {
+                let scores =
+                    draws.iter().map(|down| silenced(locator, scans, &down[..count], is_told));
+                scores.collect::<wifix::Result<Vec<_>>>().map(|all| Scores::mean(all.iter()))
+            };
+            let scenario =
+                |count| Ok([over_draws(&held_out, count)?, over_draws(&official, count)?]);
+            (0..SCENARIOS).map(scenario).collect::<wifix::Result<_>>()
+        };
+        let microseconds_a_fix = time_a_fix(locator, &held_out)?;
+        Ok(Trial { told: scenarios(true)?, untold: scenarios(false)?, microseconds_a_fix })
+    };
+    let candidate = lab.candidate(site, &pipeline(has_imputer)?)?;
+    Ok(lab.runner.measure_with(&task, &candidate, (&format!("{draws} draws"), &probe))?.probed)
 }
 
-fn silenced(locator: &Locator, scans: &Survey, down: &[u32], is_told: bool) -> Result<Scores> {
+fn silenced(
+    locator: &Locator,
+    scans: &Survey,
+    down: &[u32],
+    is_told: bool,
+) -> wifix::Result<Scores> {
     let is_down =
         |name: &String| locator.site().column(name).is_some_and(|column| down.contains(&column));
     let is_down: Vec<bool> = scans.access_points().iter().map(is_down).collect();
@@ -101,16 +97,16 @@ fn beside(lab: &Lab, section: Section, (site, name): Place, claims: &[Claim]) ->
     let trials = trials(lab, site, true)?;
     let runs = |scenario: usize| trials.iter().map(move |trial| &trial.told[scenario]);
     let mut table = scores::table(name);
-    for (measured, measure, paper) in claims {
+    for (figure, paper) in claims {
         for (scenario, paper) in paper.iter().enumerate() {
-            let name = format!("{measured}, scenario {}", scenario + 1);
-            table.push(scores::row(&name, paper, *measure, runs(scenario)));
+            let name = format!("{}, scenario {}", figure.name, scenario + 1);
+            table.push(scores::row(&name, paper, *figure, runs(scenario)));
         }
     }
     let line = |scenario: usize| {
         (
             format!("scenario {}", scenario + 1),
-            Tested::average(runs(scenario)).held_out.distribution,
+            Scores::mean(runs(scenario).map(|run| &run[0])).distribution(),
         )
     };
     let lines = Vec::from_iter((0..SCENARIOS).map(line));
@@ -161,8 +157,8 @@ pub fn imputer(lab: &Lab) -> Result<Section> {
                 let runs = trials
                     .iter()
                     .map(|trial| &(if is_told { &trial.told } else { &trial.untold })[scenario]);
-                let Tested { held_out, official } = Tested::average(runs);
-                [held_out, official].map(|scores| scores.get(Measure::Mean))
+                [0, 1]
+                    .map(|side| Scores::mean(runs.clone().map(|run| &run[side])).get(Figure::MEAN))
             });
             let imputer = if has_imputer { "imputer" } else { "no imputer" };
             let mut row =
@@ -182,8 +178,7 @@ pub fn times(lab: &Lab) -> Result<Section> {
     let mut table = Table::new(["One fix", "Paper", "Ours", "Variance"]);
     for (site, name) in PLACES {
         let times = trials(lab, site, true)?.into_iter().map(|trial| trial.microseconds_a_fix);
-        let (mean, variance) = mean_and_variance(times);
-        table.push([name, "0.20 s", &format!("{mean:.0} µs"), &format!("{variance:.1}")]);
+        table.push(scores::time_row(name, "0.20 s", times).1);
     }
     Ok(Section::new("Positioning time")
         .table(table)

@@ -1,10 +1,9 @@
-//! The live page. The ignored tests need `chromium` on the path, or a browser named in `CHROMIUM`.
-
-use std::process::Command;
+//! The live page. The ignored tests need Chromium.
 
 use serde_json::json;
 
 use super::{Served, TOKEN, eventually};
+use crate::browser::chromium;
 use crate::live::SILENCED;
 use crate::{Folder, SURVEY};
 
@@ -13,26 +12,8 @@ const AS_TEXT: &str = "&lt;img src=x onerror=alert(1)&gt;";
 
 /// The page's markup once its script has run. `user` goes before the address.
 fn rendered(served: &Served, user: &str) -> String {
-    let mut browser = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
-    browser.args([
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-sync",
-    ]);
-    browser.args(["--disable-background-networking", "--disable-component-update"]);
-    browser.arg(format!("--user-data-dir={}", served.folder.path("profile").display()));
-    // Chromium's sandbox does not work for root.
-    if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
-        browser.arg("--no-sandbox");
-    }
-    browser.args([
-        "--virtual-time-budget=2500",
-        "--dump-dom",
-        &format!("http://{user}{}/", served.address),
-    ]);
-    String::from_utf8(browser.output().expect("Chromium is not installed").stdout).unwrap()
+    let address = format!("http://{user}{}/", served.address);
+    chromium(&served.folder, &["--virtual-time-budget=2500", "--dump-dom", &address])
 }
 
 #[test]

@@ -3,15 +3,16 @@
 use maud::{Markup, html};
 use wifix_core::Position;
 
-use super::{MOST_MARKS, View};
+use super::MOST_MARKS;
+use super::view::View;
 use crate::Outcome;
 
 /// Scans further apart than this many seconds are not joined: the way between them is not known.
 const LONGEST_GAP: f64 = 60.0;
 
-pub(super) fn draw(scans: &[&Outcome], view: &View) -> Markup {
+pub(super) fn draw(scans: &[(&Outcome, f64)], view: &View) -> Markup {
     let mut scans = Vec::from_iter(
-        scans.iter().filter_map(|scan| Some((scan.device.as_ref()?, scan.time?, scan))),
+        scans.iter().filter_map(|&(scan, _)| Some((scan.device.as_ref()?, scan.time?, scan))),
     );
     scans.sort_by(|a, b| a.0.cmp(b.0).then(a.1.total_cmp(&b.1)));
     let stride = scans.len().div_ceil(MOST_MARKS).max(1);

@@ -147,7 +147,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn has_labels(&self) -> bool {
-        self.0.iter().any(|field| field.role.is_label())
+        self.0.iter().any(|field| field.role.is_label() && field.role != Group)
     }
 
     /// Reads the field with this role, if there is one. An error names its key.
@@ -170,7 +170,9 @@ impl<'a> Fields<'a> {
             self.read(role, |text| builder.set(role, text, 1.0))?;
         }
         self.read_motion(&mut builder)?;
-        for role in [Accuracy, PositionAge].into_iter().filter(|&role| self.has_scalar(role)) {
+        for role in
+            [Accuracy, PositionAge, Scan, Group].into_iter().filter(|&role| self.has_scalar(role))
+        {
             self.read(role, |text| builder.set(role, text, 1.0))?;
         }
         let gps = builder.gps;

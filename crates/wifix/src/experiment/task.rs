@@ -1,0 +1,180 @@
+//! A site's scans, and which of them each training sees.
+
+use std::sync::OnceLock;
+
+use wifix_core::{Fold, Run, Site, Split, Survey};
+use wifix_eval::Figure;
+
+use super::cache;
+use crate::{Error, Result};
+
+/// The most seeds times folds.
+const MAX_DIVISIONS: usize = 1000;
+
+/// How part of a survey is held out.
+#[derive(Debug, Clone, Copy)]
+pub struct HoldOut {
+    /// What is kept together.
+    pub split: Split,
+    /// The share that is held out, unless there are folds.
+    pub share: f64,
+    /// The survey is cut into this many parts, and each is held out in turn.
+    pub folds: Option<usize>,
+}
+
+impl Default for HoldOut {
+    fn default() -> Self {
+        Self { split: Split::Auto, share: 0.2, folds: None }
+    }
+}
+
+/// The scans of one training and of its test.
+#[derive(Debug, Clone)]
+pub struct Division {
+    /// The seed of the training.
+    pub seed: u64,
+    /// Its number among those of that seed, from 1.
+    pub fold: usize,
+    /// Indices of [`Task::scans`].
+    pub rows: Fold,
+}
+
+/// What every pipeline of a comparison is trained and tested on.
+#[derive(Debug)]
+pub struct Task {
+    scans: Survey,
+    divisions: Vec<Division>,
+    /// For each scan that is tested, its walk or point.
+    pub(super) clusters: Vec<u32>,
+    /// How a training's own scans are divided again, to choose swept settings.
+    validation: HoldOut,
+    /// The split of the test scans, unless they were given.
+    split: Option<Split>,
+    checksum: OnceLock<String>,
+    /// The figure that swept settings are chosen by. Without it, the first decisive one.
+    pub decided_by: Option<Figure>,
+}
+
+impl Task {
+    /// Tests on parts of the survey. Each seed draws its own.
+    pub fn held_out(
+        survey: Survey,
+        hold_out: HoldOut,
+        seeds: impl IntoIterator<Item = u64>,
+    ) -> Result<Self> {
+        // A faulty scan is refused whichever side of the split it would fall on.
+        Site::learn(&survey)?;
+        let (split, mut divisions) = (hold_out.split.resolved(&survey), Vec::new());
+        for seed in checked(seeds, hold_out.folds.unwrap_or(1))? {
+            let folds = match hold_out.folds {
+                Some(count) => split.folds(&survey, count, &Run::seeded(seed))?,
+                None => vec![split.fold(&survey, hold_out.share, &Run::seeded(seed))?],
+            };
+            divisions.extend((1..).zip(folds).map(|(fold, rows)| Division { seed, fold, rows }));
+        }
+        let validation = HoldOut { split, ..HoldOut::default() };
+        Ok(Self { validation, split: Some(split), ..Self::divided(survey, divisions)? })
+    }
+
+    /// Trains on the whole survey and tests on other scans. Sweeps are chosen by `validation`.
+    pub fn tested_on(
+        mut survey: Survey,
+        test: &Survey,
+        validation: HoldOut,
+        seeds: impl IntoIterator<Item = u64>,
+    ) -> Result<Self> {
+        Site::learn(&survey)?;
+        let rows = Fold::new(survey.len() + test.len(), |row| row >= survey.len());
+        let divisions = checked(seeds, 1)?.into_iter().map(|seed| Division {
+            seed,
+            fold: 1,
+            rows: rows.clone(),
+        });
+        let clusters = [vec![0; survey.len()], Split::clusters(test)?].concat();
+        survey.append(test);
+        Ok(Self { validation, ..Self::new(survey, divisions.collect(), clusters) })
+    }
+
+    /// Takes divisions of your own. Measuring panics if one names a scan past the last.
+    pub fn divided(scans: Survey, divisions: Vec<Division>) -> Result<Self> {
+        let clusters = Split::clusters(&scans)?;
+        Ok(Self::new(scans, divisions, clusters))
+    }
+
+    fn new(scans: Survey, divisions: Vec<Division>, clusters: Vec<u32>) -> Self {
+        let (validation, checksum) = Default::default();
+        Self { scans, divisions, clusters, validation, split: None, checksum, decided_by: None }
+    }
+
+    /// The survey, and then the test scans if those were given.
+    pub fn scans(&self) -> &Survey {
+        &self.scans
+    }
+
+    /// In order of seed, then of fold.
+    pub fn divisions(&self) -> &[Division] {
+        &self.divisions
+    }
+
+    /// The scans that a division trains on, and those that it tests on.
+    pub fn sides(&self, Division { rows, .. }: &Division) -> [Survey; 2] {
+        [&rows.train, &rows.test].map(|rows| self.scans.select(rows.iter().copied()))
+    }
+
+    /// A division's training scans alone, divided again.
+    pub(super) fn validation(&self, division: &Division) -> Result<Self> {
+        let [train, _] = self.sides(division);
+        let task = Self::held_out(train, self.validation, [division.seed]);
+        let task =
+            task.map_err(|cause| Error::Experiment(format!("to choose settings: {cause}")))?;
+        Ok(Self { decided_by: self.decided_by, ..task })
+    }
+
+    /// The split that chose the test scans, unless they were given. It is never `Auto`.
+    pub fn split(&self) -> Option<Split> {
+        self.split
+    }
+
+    /// The SHA-256 of the scans' readings and labels.
+    pub fn checksum(&self) -> &str {
+        self.checksum.get_or_init(|| cache::checksum_of_scans(&self.scans))
+    }
+}
+
+/// Such as `testing on 400 of 2000 scans, held out by device, with seeds 0 to 2`.
+impl std::fmt::Display for Task {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Some((first, last)) = self.divisions.first().zip(self.divisions.last()) else {
+            return formatter.write_str("testing on nothing");
+        };
+        let (Fold { train, test }, all) = (&first.rows, self.scans.len());
+        match self.split.map(|split| split.description(&self.scans)) {
+            None => write!(
+                formatter,
+                "training on {} scans, and testing on {} others",
+                train.len(),
+                test.len()
+            ),
+            Some(how) if last.fold > 1 => {
+                write!(formatter, "testing on {} folds of {all} scans, held out {how}", last.fold)
+            }
+            Some(how) => {
+                write!(formatter, "testing on {} of {all} scans, held out {how}", test.len())
+            }
+        }?;
+        match [first.seed, last.seed] {
+            [first, last] if first == last => write!(formatter, ", with seed {first}"),
+            [first, last] => write!(formatter, ", with each of the seeds {first} to {last}"),
+        }
+    }
+}
+
+fn checked(seeds: impl IntoIterator<Item = u64>, folds: usize) -> Result<Vec<u64>> {
+    let seeds = Vec::from_iter(seeds.into_iter().take(MAX_DIVISIONS + 1));
+    if seeds.is_empty() || seeds.len().saturating_mul(folds) > MAX_DIVISIONS {
+        return Err(Error::Experiment(format!(
+            "seeds times folds must be from 1 to {MAX_DIVISIONS}"
+        )));
+    }
+    Ok(seeds)
+}
