@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Result<()> {
 
     let runner = Runner { run: progress::run(args.seed), ..Runner::default() };
     let (comparison, failures) =
-        measure(&runner, &task, &candidates, &names(&args.surveys), |_| ());
+        measure(&runner, &task, &candidates, &names(&args.surveys), |_, _| ());
     ensure!(!comparison.rows.is_empty(), failures.join("\n"));
     output::print_as(&comparison, args.json)?;
     notes.lines.extend(failures.iter().map(|failure| format!("error: {failure}")));
@@ -135,12 +135,12 @@ pub fn measure(
     task: &Task,
     candidates: &[Candidate],
     site: &str,
-    mut each: impl FnMut(&Measured),
+    mut each: impl FnMut(&Candidate, &Measured),
 ) -> (Comparison, Vec<String>) {
     let mut comparison = Comparison { rows: Vec::new(), decided_by: task.decided_by };
     let mut failures = Vec::new();
     for candidate in candidates {
-        match runner.measure(task, candidate).inspect(&mut each) {
+        match runner.measure(task, candidate).inspect(|measured| each(candidate, measured)) {
             Ok(measured) => comparison.rows.push(measured.row),
             Err(cause) => failures.push(format!("{} on {site}: {cause}", candidate.name())),
         }

@@ -3,11 +3,12 @@
 mod file;
 mod records;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use wifix::eval::{Report, SiteResults, Summary};
-use wifix::experiment::{Cache, Runner};
+use wifix::experiment::{Cache, Candidate, Measured, Runner};
 
 use crate::output::{self, Kind, Notes};
 use crate::{compare, progress};
@@ -69,18 +70,25 @@ pub fn run(args: Args) -> Result<()> {
         tasks.push((&site.name, task, notes.lines));
     }
 
-    let (mut sites, mut failures) = (Vec::new(), Vec::new());
+    let (mut sites, mut failures, mut passed_over) = (Vec::new(), Vec::new(), BTreeSet::new());
     for (site, task, notes) in tasks {
         output::note(site);
         records.add_site(site, &task);
-        let record = |measured: &_| records.add_results(site, &task, measured);
+        let record = |candidate: &Candidate, measured: &Measured| {
+            records.add_results(site, &task, candidate, measured);
+            let failures = measured.choices.iter().flat_map(|choice| &choice.failures);
+            passed_over.extend(
+                failures.map(|it| format!("{} on {site} passed over {it}.", candidate.name())),
+            );
+        };
         let (comparison, failed) =
             compare::measure(&runner, &task, &experiment.candidates, site, record);
         failures.extend(failed);
         sites.push(SiteResults { site: site.clone(), notes, comparison });
     }
     let pipelines = experiment.candidates.iter().map(|it| it.name().to_owned()).collect();
-    let notes = remarks(&experiment, &args, seeds, &failures);
+    let mut notes = remarks(&experiment, &args, seeds, &failures);
+    notes.extend(passed_over);
     let summary = Summary { sites, pipelines, baseline: experiment.baseline.clone(), notes };
     let page = Report { title: experiment.title.clone(), ..Report::default() }.experiment(&summary);
     let [results, splits, record] = records.finish()?;

@@ -53,7 +53,7 @@ pub use record::{AlternativeRecord, FixRecord};
 pub use run::{Progress, Rng, Run};
 pub use scan::{Label, Labels, Position, Scan, access_point_id};
 pub use site::Site;
-pub use split::{Fold, Split};
+pub use split::{Fold, Split, Walks};
 pub use stage::{
     CrossFit, Form, Learner, Model, Region, Segmenter, Shape, Size, Transform, TransformLearner,
     Trial,

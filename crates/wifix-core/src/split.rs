@@ -4,6 +4,8 @@ mod stretches;
 
 use rand::seq::SliceRandom;
 
+pub use stretches::Walks;
+
 use crate::{Error, Label, Labels, Position, Result, Run, Survey};
 
 /// A survey is split by stretch if more than this share of its scans are nearly alone at their point.

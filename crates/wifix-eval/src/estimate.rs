@@ -28,6 +28,8 @@ pub struct Estimate {
     halves: Vec<f64>,
     /// With each seed alone.
     by_seed: Vec<f64>,
+    /// How far the interval reaches at least.
+    least_reach: f64,
     /// What it cannot pass.
     bounds: [f64; 2],
 }
@@ -61,8 +63,11 @@ impl Estimate {
         };
         let has_interval = figure.has_interval() && count as usize >= LEAST_CLUSTERS;
         let halves = (0..if has_interval { HALVES } else { 0 }).map(half).collect();
+        // If every scan is right, so is every half. The rule of three bounds the misses not seen.
+        let is_extreme = figure.is_share() && (value == 0.0 || value == 1.0);
+        let least_reach = if is_extreme { 3.0 / f64::from(count) } else { 0.0 };
         let bounds = [0.0, if figure.is_share() { 1.0 } else { f64::INFINITY }];
-        Some(Self { value, halves, by_seed, bounds })
+        Some(Self { value, halves, by_seed, least_reach, bounds })
     }
 
     /// The 95% interval, or `None` with under six clusters.
@@ -74,7 +79,7 @@ impl Estimate {
         let [low, high] = [TAIL, 1.0 - TAIL].map(|share| sorted_quantile(&halves, share));
         let variance = wifix_math::stats::mean_and_variance(self.by_seed.iter().copied()).1;
         let reach = STANDARD_ERRORS * (variance / (self.by_seed.len().max(2) - 1) as f64).sqrt();
-        let [least, most] = self.bounds;
+        let (reach, [least, most]) = (reach.max(self.least_reach), self.bounds);
         Some([low?.min(self.value - reach).max(least), high?.max(self.value + reach).min(most)])
     }
 
@@ -85,6 +90,7 @@ impl Estimate {
             value: function(self.value, other.value),
             halves: each(&self.halves, &other.halves),
             by_seed: each(&self.by_seed, &other.by_seed),
+            least_reach: 0.0,
             bounds: [f64::NEG_INFINITY, f64::INFINITY],
         }
     }

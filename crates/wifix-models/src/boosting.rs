@@ -3,7 +3,8 @@
 //! `fₘ(x) = fₘ₋₁(x) + rate · tₘ(x)`, where the tree `tₘ` is fitted to the residuals of a sample of
 //! the rows. One tree serves every output. For floats the residual is `y - f(x)`, and a leaf is its
 //! mean. For labels it is `y - p` with `p = softmax(f(x))`, and a leaf is Newton's step,
-//! `Σ (y - p) / Σ p (1 - p)`.
+//! `Σ (y - p) / Σ p (1 - p)`. With over 100 classes, unless the rows are few columns wide, residuals
+//! under 0.01 count as 0 and a leaf is ten times its mean residual.
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};

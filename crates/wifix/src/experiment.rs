@@ -22,7 +22,7 @@ mod task;
 
 pub use cache::Cache;
 pub use candidate::{Candidate, Sweep};
-pub use runner::{Measured, Runner};
+pub use runner::{Choice, Measured, Runner};
 pub use task::{Division, HoldOut, Task};
 
 use wifix_core::{Fix, Survey};

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
+use wifix::Split;
 use wifix::eval::{Figure, Measurement};
-use wifix::experiment::{Cache, Measured, Task};
+use wifix::experiment::{Cache, Candidate, Measured, Task};
 
 use super::file::Experiment;
 use crate::output::csv_text;
@@ -67,7 +68,7 @@ impl Records {
             "site": site,
             "scans": task.scans().len(),
             "scans_sha256": task.checksum(),
-            "split": split_name(task),
+            "split": split_name(task.split()),
             "description": task.to_string(),
             "seeds": seeds,
         }));
@@ -82,13 +83,20 @@ impl Records {
         }
     }
 
-    pub fn add_results(&mut self, site: &str, task: &Task, measured: &Measured) {
-        let (role, split) = match measured.chosen_on {
-            Some(split) => ("validation", split.name()),
-            None => ("oracle", split_name(task)),
-        };
-        let tried = measured.tried.iter().map(|it| (it, role, split));
-        let tested = measured.row.measurements().iter().map(|it| (it, "test", split_name(task)));
+    pub fn add_results(
+        &mut self,
+        site: &str,
+        task: &Task,
+        candidate: &Candidate,
+        measured: &Measured,
+    ) {
+        let role = if candidate.is_oracle() { "oracle" } else { "validation" };
+        let tried = measured
+            .choices
+            .iter()
+            .flat_map(|choice| choice.tried.iter().map(|it| (it, role, split_name(choice.split))));
+        let tested =
+            measured.row.measurements().iter().map(|it| (it, "test", split_name(task.split())));
         for (
             Measurement { seed, fold, setting, trained_on, evaluation: it, cost, .. },
             role,
@@ -134,6 +142,6 @@ impl Records {
     }
 }
 
-fn split_name(task: &Task) -> &'static str {
-    task.split().map_or("given", |split| split.name())
+fn split_name(split: Option<Split>) -> &'static str {
+    split.map_or("given", Split::name)
 }

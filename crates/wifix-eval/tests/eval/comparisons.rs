@@ -29,6 +29,7 @@ fn pair(points: usize, scans_a_point: usize, ratio: f64, rng: &mut Rng) -> [Comp
     })
 }
 
+#[allow(clippy::print_stdout)]
 fn share_with(
     verdicts: &[Verdict],
     runs: u32,
@@ -87,6 +88,12 @@ fn repeats_of_a_scan_narrow_no_interval_and_seeds_that_differ_widen_it() {
 
     let seeded = |seed, error| Measurement { seed, ..with_errors(&[error; 20], 1) };
     assert_eq!(interval(vec![seeded(0, 4.0), seeded(1, 6.0)]), Some([3.04, 6.96]));
+}
+
+#[test]
+fn a_perfect_share_still_has_an_interval() {
+    let row = ComparisonRow::new("", vec![with_errors(&[1.0; 120], 10)]);
+    assert_eq!(row.estimate(Figure::WITHIN_1_5_M).unwrap().interval(), Some([0.75, 1.0]));
 }
 
 #[test]

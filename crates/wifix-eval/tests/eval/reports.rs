@@ -165,11 +165,10 @@ fn a_part_with_no_signal_or_on_the_wrong_floor_is_where_to_survey_next() {
     let (visits, mut survey) = (site.visits(600), site.survey(2));
     let is_bad = |labels: &Labels| labels.place == Some("archive".into());
     let upstairs = |labels: &Labels| fix_at(&Labels { floor: Some("9".into()), ..labels.clone() });
-    let bad_fixes: [(&str, &dyn Fn(&Labels) -> Fix); 2] =
-        [("No signal", &|_| Fix::NO_SIGNAL), ("Wrong floor", &upstairs)];
-    for (column, bad_fix) in bad_fixes {
+    for column in ["No signal", "Wrong floor"] {
         let fix = |(scan, labels): (usize, &Labels)| match is_bad(labels) {
-            true => bad_fix(labels),
+            true if column == "No signal" => Fix::NO_SIGNAL,
+            true => upstairs(labels),
             false => fix_at(&Labels {
                 position: labels.position.map(|at| at.moved_by([scan as f64 % 5.0, 0.0])),
                 ..labels.clone()

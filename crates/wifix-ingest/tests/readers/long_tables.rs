@@ -48,7 +48,6 @@ fn the_bssid_is_the_key_and_dropped_readings_are_counted() {
         "scan,ssid,bssid,signal,rssi\n1,lab,{A},80,-50\n1,lab,{A},70,-60\n1,lab,{B},60,-70\n\
          2,home_nomap,{B},80,-50\n"
     ));
-    let scans: Vec<_> = loaded.survey.scans().collect();
     assert_eq!(
         crate::without_ids(&loaded.survey),
         [Scan::new([(A, -50.0), (B, -70.0)]), Scan::default()]

@@ -6,10 +6,12 @@
 use std::collections::HashSet;
 
 use rand::seq::SliceRandom;
-use wifix_core::{Dataset, Rng};
+use wifix_core::{Dataset, Rng, Walks};
 
 /// The survey is cut into this many parts, and each trial holds out one.
 pub(super) const FOLDS: usize = 5;
+/// Short pieces, so that even a single trial is spread over the site.
+const WALKS: Walks = Walks { pause: 6.0, longest: 40 };
 
 /// The rows of one trial.
 #[derive(Debug, Default)]
@@ -67,7 +69,7 @@ fn give_up_scans(data: &Dataset, rows: &[usize], number: usize, fold: &mut Fold)
 
 /// The fold that holds out the whole of each point, if any does.
 fn whole_points(data: &Dataset, points: usize, rng: &mut Rng) -> Vec<Option<usize>> {
-    let mut stretches = data.stretches();
+    let mut stretches = data.stretches(WALKS);
     stretches.shuffle(rng);
     let mut folds = vec![None; points];
     for (number, stretch) in stretches.iter().enumerate() {

@@ -5,10 +5,10 @@ use std::time::Instant;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wifix_core::{Fix, Run, Split, Survey};
-use wifix_eval::{Comparison, ComparisonRow, Cost, Figure, Measurement};
+use wifix_eval::{ComparisonRow, Cost, Figure, Measurement};
 
 use super::{Cache, Candidate, Division, Task, score};
-use crate::{Error, Locator, Pipeline, Result};
+use crate::{Error, Locator, Pipeline, Result, StageError};
 
 /// Measures candidates on tasks.
 #[derive(Default)]
@@ -28,12 +28,23 @@ type Listener = dyn Fn(&str);
 pub struct Measured<T = ()> {
     /// On the test scans.
     pub row: ComparisonRow,
-    /// What the swept settings were chosen by: validation scans or, for an oracle, the test scans.
-    pub tried: Vec<Measurement>,
-    /// The split of those validation scans, if there were any.
-    pub chosen_on: Option<Split>,
+    /// Of swept settings: one for each measurement of the row or, for an oracle, one for all.
+    pub choices: Vec<Choice>,
     /// What the probe gave for each measurement of the row.
     pub probed: Vec<T>,
+}
+
+/// How a candidate's swept settings were chosen.
+#[derive(Debug)]
+pub struct Choice {
+    /// An index of [`Candidate::variants`].
+    pub best: usize,
+    /// The split of the scans that it was chosen on, unless those were given.
+    pub split: Option<Split>,
+    /// The measurements of every variant.
+    pub tried: Vec<Measurement>,
+    /// Each variant that could not be trained, and why.
+    pub failures: Vec<String>,
 }
 
 /// More to find out about each model, and a description of that which tells it from any other.
@@ -54,53 +65,58 @@ impl Runner {
         candidate: &Candidate,
         probe: Probe<'_, T>,
     ) -> Result<Measured<T>> {
-        let (mut tried, mut chosen, mut chosen_on) = (Vec::new(), 0, None);
+        let (mut choices, mut results) = (Vec::new(), Vec::new());
         let is_swept = candidate.variants().len() > 1;
         if is_swept && candidate.is_oracle() {
-            (chosen, tried) = self.choose(task, candidate)?;
+            choices.push(self.choose(task, candidate)?);
         }
-        let mut results = Vec::new();
         for division in task.divisions() {
             if is_swept && !candidate.is_oracle() {
-                let validation = task.validation(division)?;
-                let (best, measurements) = self.choose(&validation, candidate)?;
-                (chosen, chosen_on) = (best, validation.split());
+                let mut choice = self.choose(&task.validation(division)?, candidate)?;
                 // At most one of the two tasks has several folds.
-                tried.extend(
-                    measurements
-                        .into_iter()
-                        .map(|it| Measurement { fold: it.fold.max(division.fold), ..it }),
-                );
+                choice.tried.iter_mut().for_each(|it| it.fold = it.fold.max(division.fold));
+                choices.push(choice);
             }
-            results.push(self.train(task, candidate, chosen, division, probe)?);
+            let best = choices.last().map_or(0, |choice| choice.best);
+            results.push(self.train(task, candidate, best, division, probe)?);
         }
         let (measurements, probed) = results.into_iter().unzip();
-        Ok(Measured {
-            row: ComparisonRow::new(candidate.name(), measurements),
-            tried,
-            chosen_on,
-            probed,
-        })
+        Ok(Measured { row: ComparisonRow::new(candidate.name(), measurements), choices, probed })
     }
 
-    /// The index of the variant that does best on the task's test scans, and all the measurements.
-    pub fn choose(&self, task: &Task, candidate: &Candidate) -> Result<(usize, Vec<Measurement>)> {
-        let row = |variant| {
+    /// The variant that does best on the task's test scans.
+    ///
+    /// One that cannot be trained, as when a learning rate is too high, is passed over.
+    pub fn choose(&self, task: &Task, candidate: &Candidate) -> Result<Choice> {
+        let (mut variants, mut rows, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        for (variant, (setting, _)) in candidate.variants().iter().enumerate() {
             let divisions = task.divisions().iter();
             let results =
                 divisions.map(|it| Ok(self.train(task, candidate, variant, it, NO_PROBE)?.0));
-            Ok(ComparisonRow::new(candidate.name(), results.collect::<Result<_>>()?))
-        };
-        let rows = (0..candidate.variants().len()).map(row).collect::<Result<_>>()?;
-        let comparison = Comparison { rows, decided_by: task.decided_by };
-        let best = comparison.figure().and(comparison.ranking().first().copied());
-        let best =
-            best.and_then(|best| comparison.rows.iter().position(|it| std::ptr::eq(it, best)));
-        let best = best.ok_or_else(|| {
+            match results.collect() {
+                Ok(measurements) => {
+                    variants.push(variant);
+                    rows.push(ComparisonRow::new(setting, measurements));
+                }
+                Err(Error::Stage(cause)) if !matches!(cause, StageError::Cancelled) => {
+                    failures.push(format!("{setting}: {cause}"));
+                }
+                Err(cause) => return Err(cause),
+            }
+        }
+        let figure = Figure::deciding(task.decided_by, rows.iter().map(|row| &row.evaluation));
+        let losses = rows.iter().map(|row| Some(figure?.loss(row.evaluation.figure(figure?)?)));
+        let losses =
+            variants.into_iter().zip(losses).filter_map(|(variant, loss)| Some((variant, loss?)));
+        let Some((best, _)) = losses.min_by(|a, b| a.1.total_cmp(&b.1)) else {
             let figure = task.decided_by.unwrap_or(Figure::MEAN).key;
-            Error::Experiment(format!("the scans give no `{figure}` to choose settings by"))
-        })?;
-        Ok((best, comparison.rows.iter().flat_map(|row| row.measurements()).cloned().collect()))
+            let lack = format!("the scans give no `{figure}` to choose settings by");
+            return Err(Error::Experiment(
+                failures.pop().filter(|_| rows.is_empty()).unwrap_or(lack),
+            ));
+        };
+        let tried = rows.iter().flat_map(|row| row.measurements()).cloned().collect();
+        Ok(Choice { best, split: task.split(), tried, failures })
     }
 
     fn train<T: Serialize + DeserializeOwned>(

@@ -30,11 +30,25 @@ fn only_an_oracle_chooses_by_the_test_scans() -> Outcome {
     let fair = Runner::default().measure(&task, &swept)?;
     let oracle = Runner::default().measure(&task, &swept.oracle())?.row;
     assert_eq!(fair.row.measurements()[0].setting, "knn.k=5");
-    assert!(fair.tried.iter().all(|it| it.trained_on + it.evaluation.scans == 600));
+    assert!(fair.choices[0].tried.iter().all(|it| it.trained_on + it.evaluation.scans == 600));
     assert_eq!(
         (&*oracle.pipeline, &*oracle.measurements()[0].setting),
         ("knn (oracle)", "knn.k=300")
     );
+    Ok(())
+}
+
+#[test]
+fn a_setting_that_cannot_be_trained_is_passed_over() -> Outcome {
+    let task = Task::held_out(Simulation::home(1).survey(10), HoldOut::default(), [0])?;
+    let network = || on_levels("type = 'dnn', optimiser = 'gradient-descent', epochs = 5");
+    let measure = |rates: &str| -> Outcome<_> {
+        let sweep = format!("dnn.learning_rate = [{rates}]").parse()?;
+        Ok(Runner::default().measure(&task, &Candidate::new("dnn", network()?).sweep(&sweep)?))
+    };
+    let choice = &measure("1e20, 0.1")??.choices[0];
+    assert!(choice.best == 1 && choice.failures[0].contains("no longer finite"), "{choice:?}");
+    assert!(measure("1e20, 1e21")?.is_err_and(|it| it.to_string().contains("no longer finite")));
     Ok(())
 }
 

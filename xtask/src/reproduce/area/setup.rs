@@ -23,7 +23,7 @@ pub struct Model(&'static str, &'static str);
 const AUTOENCODER: &str = "{ type = 'autoencoder', layers = [256, 128, 64], input_dropout = 0 }";
 pub const DNN: Model = Model(
     "type = 'dnn', layers = [128, 128], learning_rate = 0.007, epochs = 150, input_dropout = 0",
-    "dnn.batch = [256, 512]\ndnn.weight_decay = [0, 0.1]",
+    "dnn.weight_decay = [0, 0.03, 0.3]",
 );
 pub const FOREST: Model =
     Model("type = 'forest', trees = 22", "forest.columns_tried = [8, 22, 64]");
@@ -31,8 +31,7 @@ pub const BOOSTING: Model = Model(
     "type = 'boosting', classify = true",
     "boosting.max_depth = [8, 32]\nboosting.learning_rate = [0.1, 0.3]",
 );
-pub const MLP: Model =
-    Model("type = 'mlp'", "mlp.layers = [[100], [200]]\nmlp.learning_rate = [0.003, 0.01]");
+pub const MLP: Model = Model("type = 'mlp'", "mlp.learning_rate = [0.003, 0.01, 0.03]");
 pub const KNN: Model =
     Model("type = 'knn'", "knn.k = [1, 3, 5]\nknn.metric = ['euclidean', 'manhattan']");
 pub const ELASTIC_NET: Model =
@@ -90,7 +89,7 @@ impl Target {
         task.decided_by = Some(self.figure());
         let candidate =
             lab.candidate(&format!("{part:?} {self:?}"), pipeline)?.sweep(&open.parse()?)?;
-        let (setting, pipeline) = &candidate.variants()[lab.runner.choose(&task, &candidate)?.0];
+        let (setting, pipeline) = &candidate.variants()[lab.runner.choose(&task, &candidate)?.best];
         Ok(Chosen { setting: setting.clone(), pipeline: Pipeline::from_toml(pipeline.text())? })
     }
 

@@ -107,7 +107,7 @@ pub fn edge_models(lab: &Lab) -> Result<Section> {
         ("Random forest", "87.2% (0.047)", Edge, FOREST, ""),
         ("Gradient boosting", "87.7% (0.056)", Edge, BOOSTING, ""),
         ("MLP", "81.28% (2.05)", Edge, MLP, ""),
-        ("k-NN", "80 or more", Edge, KNN, ""),
+        ("k-NN", "over 80%", Edge, KNN, ""),
         ("Elastic net", NONE, Edge, ELASTIC_NET, ""),
         ("Lasso", NONE, Edge, LASSO, ""),
         ("Bayesian regression", NONE, Edge, BAYESIAN, ""),

@@ -90,12 +90,12 @@ impl Floor<'_> {
                 }
                 @if subject == Subject::Paths { (paths::draw(&self.scans, &view)) }
                 (self.place_names(&view))
+            (faults::draw(&self.faults, &view))
                 @for &(number, at) in &self.spots { @if let Some([x, y]) = view.pixel(at) {
                     circle.spot cx=(x) cy=(y) r="12" {}
                     text.spot x=(x) y=(y) { (number) }
                 } }
-                (faults::draw(&self.faults, &view))
-            } },
+                } },
         )
     }
 

@@ -86,7 +86,7 @@ impl View {
         html! {
             @for (x, text) in self.ticks(0, WIDTH) {
                 path.grid d={ "M" (x) " 0V" (self.height) } {}
-                text.tick x=(Self::kept_inside(x, 5.0 * text.len() as f64)) y=(self.height + 0.7 * LINE) { (text) }
+                text.tick x=(Self::kept_inside(x, 6.5 * text.len() as f64)) y=(self.height + 0.7 * LINE) { (text) }
             }
             @for (y, text) in self.ticks(1, self.height) {
                 path.grid d={ "M0 " (y) "H" (WIDTH) } {}
