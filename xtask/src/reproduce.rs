@@ -29,7 +29,7 @@ pub struct Args {
     /// The folder for report.html and the cache [default: target/reproduce].
     #[arg(long, value_name = "FOLDER")]
     pub out: Option<PathBuf>,
-    /// Use cached runs even if the library's code has changed since.
+    /// Use cached runs even if the program has changed since.
     #[arg(long)]
     pub keep_stale: bool,
     /// Also rewrite docs/reproduction.md and its plots.
@@ -56,7 +56,6 @@ fn experiments() -> impl Iterator<Item = &'static Experiment> {
 /// Runs the experiments, prints their tables, and writes the report.
 pub fn run(args: &Args) -> Result<()> {
     let out = args.out.clone().unwrap_or_else(|| crate::root().join("target/reproduce"));
-    let start = std::time::Instant::now();
     let lab = Lab::new(args, out.join("cache"))?;
     let is_chosen = |experiment: &&Experiment| {
         args.experiments.is_empty() || args.experiments.iter().any(|name| name == experiment.0)
@@ -71,7 +70,7 @@ pub fn run(args: &Args) -> Result<()> {
         }
         document.add_paper(paper, sections);
     }
-    document.method = lab.method(start);
+    document.method = lab.method();
     println!("{}", document.method);
     document.write_html(&out.join("report.html"))?;
     if args.docs {

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use wifix::eval::{Comparison, Drift, Figure};
-use wifix::experiment::{Candidate, HoldOut, Measured, Runner, Task};
+use wifix::experiment::{self, Candidate, HoldOut, Measured, Runner, Task};
 use wifix::ingest::names;
-use wifix::{Pipeline, Site, Split};
+use wifix::{Fix, Pipeline, Site, Split, Survey};
 
 use crate::input::Input;
 use crate::output::Notes;
@@ -34,9 +34,9 @@ pub struct Args {
     /// a scan on both sides, so errors come out far too low.
     #[arg(long, default_value = "auto", conflicts_with = "test")]
     split: Split,
-    /// The share of the scans to hold out
-    #[arg(long, value_name = "SHARE", default_value_t = HoldOut::default().share, conflicts_with = "test")]
-    hold_out: f64,
+    /// The share of the scans to hold out [default: 0.2, or five folds where `auto` finds walks]
+    #[arg(long, value_name = "SHARE", conflicts_with = "test")]
+    hold_out: Option<f64>,
     /// Cut the survey into this many parts, and test on each in turn
     #[arg(long, value_name = "K", conflicts_with_all = ["test", "hold_out"])]
     folds: Option<usize>,
@@ -68,12 +68,16 @@ pub fn run(args: Args) -> Result<()> {
         test: &args.test,
         test_labels: &args.test_labels,
         input: &args.input,
+        figure: args.figure,
     };
     let hold_out = HoldOut { split: args.split, share: args.hold_out, folds: args.folds };
-    let mut notes = Notes::default();
-    let (mut task, site) =
-        files.task(hold_out, seeds(args.seed, args.seeds), usize::MAX, &mut notes)?;
-    task.decided_by = args.figure;
+    let (mut reading, mut notes) = (Notes::default(), Notes::default());
+    let (task, site) = files.task(
+        hold_out,
+        seeds(args.seed, args.seeds),
+        usize::MAX,
+        [&mut reading, &mut notes],
+    )?;
     args.report.check_plans(&site.locations(), &mut notes)?;
 
     let runner = Runner { run: progress::run(args.seed), ..Runner::default() };
@@ -82,11 +86,9 @@ pub fn run(args: Args) -> Result<()> {
     ensure!(!comparison.rows.is_empty(), failures.join("\n"));
     output::print_as(&comparison, args.json)?;
     notes.lines.extend(failures.iter().map(|failure| format!("error: {failure}")));
-    args.report.write(
-        "Comparison",
-        notes.lines,
-        |page| Ok(page.comparison(&comparison, &site)?),
-    )?;
+    args.report.write("Comparison", [reading.lines, notes.lines].concat(), |page| {
+        Ok(page.comparison(&comparison, &site)?)
+    })?;
     ensure!(failures.is_empty(), failures.join("\n"));
     Ok(())
 }
@@ -95,38 +97,59 @@ pub fn seeds(first: u64, count: usize) -> impl Iterator<Item = u64> {
     (0..count as u64).map(move |step| first.wrapping_add(step))
 }
 
-/// The files of one site.
+/// The files of one site, and the figure that decides on it.
 pub struct Files<'a> {
     pub survey: &'a [PathBuf],
     pub test: &'a [PathBuf],
     pub test_labels: &'a [PathBuf],
     pub input: &'a Input,
+    pub figure: Option<Figure>,
 }
 
 impl Files<'_> {
-    /// Reads and divides at most `most` scans of each kind, and gives the first training's site too.
+    /// Reads and divides at most `most` scans of each kind, and gives the site to draw too.
+    /// The notes are those on reading, and those on the task.
     pub fn task(
         &self,
         hold_out: HoldOut,
         seeds: impl Iterator<Item = u64>,
         most: usize,
-        notes: &mut Notes,
+        [reading, notes]: [&mut Notes; 2],
     ) -> Result<(Task, Site)> {
-        let loaded = self.input.read(self.survey, None, notes)?;
+        let loaded = self.input.read(self.survey, None, reading)?;
         let survey = loaded.survey.sample(most);
         let (task, tested) = if self.test.is_empty() {
             (Task::held_out(survey, hold_out, seeds), self.survey)
         } else {
-            let test = self.input.read_beside(&loaded, self.test, self.test_labels, notes)?;
+            let test = self.input.read_beside(&loaded, self.test, self.test_labels, reading)?;
             (Task::tested_on(survey, &test.sample(most), hold_out, seeds), self.test)
         };
-        let task = task.with_context(|| names(self.survey))?;
+        let mut task = task.with_context(|| names(self.survey))?;
+        task.decided_by = self.figure;
         notes.say(&task);
         let [train, test] = task.sides(&task.divisions()[0]);
         let site = Site::learn(&train).with_context(|| names(self.survey))?.0;
-        notes.about(tested, Drift::of_test(&site, &test));
+        notes.about(
+            tested,
+            Drift::of_test(&site, &test).into_iter().chain(Drift::of_copies(&train, &test)),
+        );
+        check_labels(&site, &test, self.figure).with_context(|| names(tested))?;
+        // Each fold trains on other points.
+        let is_folded = task.divisions().iter().any(|division| division.fold > 1);
+        let site = if is_folded { Site::learn(task.scans())?.0 } else { site };
         Ok((task, site))
     }
+}
+
+/// Refuses, before any training, test scans on which no model of the site could be scored.
+fn check_labels(site: &Site, test: &Survey, figure: Option<Figure>) -> Result<()> {
+    let guess = |at| Fix { best_guess: Some(at), ..Fix::NO_SIGNAL };
+    let fixes = site.locations().into_iter().map(guess).cycle().take(test.len());
+    let evaluation = experiment::score(test, fixes)?;
+    if let Some(figure) = figure.filter(|&figure| evaluation.figure(figure).is_none()) {
+        bail!("their labels give no `{}`; name another figure, or none", figure.key);
+    }
+    Ok(())
 }
 
 /// The pipelines that work, and why the others fail. One does not cost the results of the rest.
@@ -144,9 +167,6 @@ pub fn measure(
             Ok(measured) => comparison.rows.push(measured.row),
             Err(cause) => failures.push(format!("{} on {site}: {cause}", candidate.name())),
         }
-    }
-    if let Some(figure) = task.decided_by.filter(|_| comparison.figure().is_none()) {
-        failures.push(format!("{site}: its scans give no `{}`", figure.key));
     }
     (comparison, failures)
 }

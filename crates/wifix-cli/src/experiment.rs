@@ -6,7 +6,7 @@ mod records;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use wifix::eval::{Report, SiteResults, Summary};
 use wifix::experiment::{Cache, Candidate, Measured, Runner};
 
@@ -61,17 +61,28 @@ pub fn run(args: Args) -> Result<()> {
 
     // Every site is read first, so that a fault in the last does not wait for hours of training.
     let (seeds, most) = if args.quick { (1, QUICK_SCANS) } else { (experiment.seeds, usize::MAX) };
+    let has_sweep =
+        experiment.candidates.iter().any(|it| it.variants().len() > 1 && !it.is_oracle());
     let mut tasks = Vec::new();
     for site in &experiment.sites {
-        let (mut notes, seeds) = (Notes::default(), compare::seeds(experiment.seed, seeds));
-        let task = site.files().task(site.hold_out(), seeds, most, &mut notes);
-        let (mut task, _) = task.with_context(|| format!("site {}", site.name))?;
-        task.decided_by = experiment.figure;
-        tasks.push((&site.name, task, notes.lines));
+        let (mut reading, mut notes) = (Notes::default(), Notes::default());
+        let seeds = compare::seeds(experiment.seed, seeds);
+        let task = site.files(experiment.figure).task(
+            site.hold_out(),
+            seeds,
+            most,
+            [&mut reading, &mut notes],
+        );
+        let context = || format!("site {}", site.name);
+        let (task, _) = task.map_err(with_spelling).with_context(context)?;
+        for division in task.divisions().iter().filter(|_| has_sweep) {
+            task.validation(division).with_context(context)?;
+        }
+        tasks.push((&site.name, task, reading.lines, notes.lines));
     }
 
     let (mut sites, mut failures, mut passed_over) = (Vec::new(), Vec::new(), BTreeSet::new());
-    for (site, task, notes) in tasks {
+    for (site, task, reading, notes) in tasks {
         output::note(site);
         records.add_site(site, &task);
         let record = |candidate: &Candidate, measured: &Measured| {
@@ -84,7 +95,7 @@ pub fn run(args: Args) -> Result<()> {
         let (comparison, failed) =
             compare::measure(&runner, &task, &experiment.candidates, site, record);
         failures.extend(failed);
-        sites.push(SiteResults { site: site.clone(), notes, comparison });
+        sites.push(SiteResults { site: site.clone(), reading, notes, comparison });
     }
     let pipelines = experiment.candidates.iter().map(|it| it.name().to_owned()).collect();
     let mut notes = remarks(&experiment, &args, seeds, &failures);
@@ -102,6 +113,16 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
+/// The readers' advice names options, which this file has under other names.
+fn with_spelling(error: anyhow::Error) -> anyhow::Error {
+    let (cause, hint) = (
+        format!("{error:#}"),
+        "here, --labels is `labels` or `test_labels`, and other \
+        options go under `read`, as in read = { no_header = true, columns = { group = \"day\" } }",
+    );
+    if cause.contains(" --") { anyhow!("{cause}\n{hint}") } else { error }
+}
+
 fn default_folder(file: &Path, is_quick: bool) -> PathBuf {
     let mut name = file.file_stem().unwrap_or_default().to_owned();
     name.push(if is_quick { "-quick" } else { "-results" });
@@ -116,7 +137,9 @@ fn remarks(experiment: &Experiment, args: &Args, seeds: usize, failures: &[Strin
         (has_oracle, "An oracle's settings were chosen on the test scans, which flatters it."),
         (args.keep_stale, "Some trainings may be those of an earlier build."),
     ];
-    let method = format!("Intervals come from resampling whole points or walks. Seeds: {seeds}.");
+    let method = format!(
+        "Intervals come from resampling whole points, walks or groups. Seeds: {seeds}. A ratio over all sites is a geometric mean."
+    );
     let remarks = remarks.into_iter().filter(|it| it.0).map(|it| it.1.into());
     let failures = failures.iter().map(|failure| format!("Failed: {failure}."));
     [method].into_iter().chain(remarks).chain(failures).collect()

@@ -62,7 +62,7 @@ fn marker(text: &str) -> Result<f32, &'static str> {
     text.parse().map_err(|_| "expected a number, or `none`")
 }
 
-fn role_and_name(text: &str) -> Result<(Role, String), String> {
+pub fn role_and_name(text: &str) -> Result<(Role, String), String> {
     let (role, name) = text.split_once('=').ok_or("expected ROLE=NAME")?;
     Ok((role.parse().map_err(|cause| format!("{cause}"))?, name.into()))
 }

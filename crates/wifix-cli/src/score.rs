@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use wifix::ingest::{self, names};
+use wifix::ingest::{self, Fixes, Role, names};
 use wifix::{Fix, Location, Site, Status};
 
-use crate::input::Input;
+use crate::input::{Input, role_and_name};
 use crate::output::Notes;
 use crate::scoring::Scoring;
 
@@ -18,6 +18,12 @@ pub struct Args {
     /// The labelled scans that they are of
     #[arg(required = true)]
     scans: Vec<PathBuf>,
+    /// Say what a column of the fixes holds, by its name or number, such as `x=pred_x`
+    #[arg(long = "fix-column", value_name = "ROLE=NAME", value_parser = role_and_name)]
+    fix_columns: Vec<(Role, String)>,
+    /// Score only the scans that have a row, such as those that a split held out
+    #[arg(long)]
+    subset: bool,
     /// The survey that the system learnt from, to draw its points in the report
     #[arg(long, value_name = "FILE", requires = "report")]
     survey: Vec<PathBuf>,
@@ -35,8 +41,9 @@ pub fn run(args: Args) -> Result<()> {
     let table = std::slice::from_ref(&args.fixes);
     let mut notes = Notes { lines: vec![format!("{} on {}", names(table), names(&args.scans))] };
     let loaded = args.input.read(&args.scans, None, &mut notes)?;
-    let (fixes, how) = ingest::read_fixes(&args.fixes, &loaded.survey)?;
-    notes.about(table, [how]);
+    let Fixes { fixes, scans, notes: read } =
+        ingest::read_fixes(&args.fixes, &args.fix_columns, &loaded.survey, args.subset)?;
+    notes.about(table, read);
     let is_withheld = |fix: &Fix| fix.status == Status::Unknown && fix.best_guess.is_none();
     if fixes.iter().any(is_withheld) {
         let advice = "some `unknown` fixes have no location, so the figures differ from those of \
@@ -50,11 +57,11 @@ pub fn run(args: Args) -> Result<()> {
             args.input.read_beside(&loaded, &args.survey, &args.survey_labels, &mut notes)?;
         Some(Site::learn(&survey).with_context(|| names(&args.survey))?.0)
     };
-    let taken = || loaded.survey.labels().iter().map(Location::from).collect();
+    let taken = || scans.labels().iter().map(Location::from).collect();
     args.scoring
         .report
         .check_plans(&site.as_ref().map_or_else(taken, Site::locations), &mut notes)?;
-    args.scoring.finish(&args.scans, &loaded.survey, fixes, notes, |page, evaluation| {
+    args.scoring.finish(&args.scans, &scans, fixes, notes, |page, evaluation| {
         page.evaluation(evaluation, &site)
     })
 }

@@ -134,18 +134,19 @@ impl Split {
         }
     }
 
-    /// For each scan, the number of the walk or point whose scans err alike.
+    /// For each scan, the number of the walk or point whose scans err alike. By group or device, it is that.
     ///
     /// With place names only, a place's `n` scans are cut into runs of about `√n`.
-    pub fn clusters(survey: &Survey) -> Result<Vec<u32>> {
+    pub fn clusters(self, survey: &Survey) -> Result<Vec<u32>> {
         let mut numbers = vec![0; survey.len()];
-        let mut clusters = Self::Point.groups(survey)?;
-        if Self::Point.cuts_places(survey) {
+        let split = if matches!(self, Self::Group | Self::Device) { self } else { Self::Point };
+        let mut clusters = split.groups(survey)?;
+        if split.cuts_places(survey) {
             let runs = clusters.iter().flat_map(|rows| rows.chunks(rows.len().isqrt()));
             clusters = runs.map(Vec::from).collect();
         }
         // Stretches come last, and so replace the points that they hold.
-        if Self::Auto.resolved(survey) == Self::Stretch {
+        if split == Self::Point && Self::Auto.resolved(survey) == Self::Stretch {
             clusters.extend(Self::Stretch.groups(survey)?);
         }
         for (number, scans) in (0..).zip(clusters) {

@@ -14,8 +14,11 @@ use crate::estimate::LEAST_CLUSTERS;
 use crate::format::{bytes, duration, one_line};
 use crate::{Estimate, Figure, Table, Verdict};
 
+const BRACKETS: &str =
+    "Brackets hold 95% intervals, from resampling whole points, walks or groups.";
+
 /// Pipelines side by side. It serialises as an array with an object for each.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default)]
 pub struct Comparison {
     /// One for each pipeline.
     pub rows: Vec<ComparisonRow>,
@@ -45,7 +48,8 @@ impl Difference {
         match self.estimate.interval().map(|ends| ends.map(|end| self.figure.loss(end))) {
             Some([a, b]) if a.max(b) < 0.0 => Verdict::Better,
             Some([a, b]) if a.min(b) > 0.0 => Verdict::Worse,
-            _ => Verdict::TooCloseToCall,
+            Some(_) => Verdict::TooCloseToCall,
+            None => Verdict::TooFewToJudge,
         }
     }
 }
@@ -53,8 +57,12 @@ impl Difference {
 /// Such as `-0.57 m (-0.80 to -0.31)`.
 impl fmt::Display for Difference {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let signed = |value: f64| {
-            format!("{}{}", if value > 0.0 { "+" } else { "" }, self.figure.number(value))
+        let scale = if self.figure.is_share() { 100.0 } else { 1.0 };
+        let signed = |value: f64| match scale * value {
+            0.0 => "0".into(),
+            // A verdict may rest on an end that would round to 0.
+            tiny if tiny.abs() < 0.005 => format!("{tiny:+.4}"),
+            value => format!("{value:+.2}"),
         };
         let unit = if self.figure.is_share() { "points" } else { "m" };
         formatter
@@ -88,6 +96,7 @@ impl Comparison {
         let close = Vec::from_iter(others.iter().filter(is_close).map(|row| row.pipeline.as_str()));
         Some(one_line(&match close[..] {
             [] => format!("The most accurate: {}", leader.pipeline),
+            _ if leader.estimate(figure)?.interval().is_none() => "Too few points to judge".into(),
             _ => format!("Too close to call: {} and {}", leader.pipeline, close.join(" and ")),
         }))
     }
@@ -133,7 +142,10 @@ impl Comparison {
     pub fn notes(&self) -> Vec<String> {
         let estimate = self.figure().zip(self.rows.first()).and_then(|(it, row)| row.estimate(it));
         let brackets = match estimate.and_then(|estimate| estimate.interval()) {
-            Some(_) => "Brackets hold 95% intervals, from resampling whole points or walks.".into(),
+            Some(_) if self.rows.iter().all(ComparisonRow::has_one_seed) => {
+                format!("{BRACKETS} With one seed, they leave out the luck of training.")
+            }
+            Some(_) => BRACKETS.into(),
             None => format!(
                 "There are no intervals, since under {LEAST_CLUSTERS} points or walks were tested."
             ),

@@ -1,14 +1,17 @@
 //! How far scans and a model have drifted apart.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use wifix_core::{Label, Location, Site, Survey};
+use wifix_core::{Label, Labels, Location, Position, Site, Survey};
 
 use crate::format::{percent, shortened};
 use crate::names::Area;
 
 /// Passing hotspots and a few new access points stay below this share of the readings.
 const MANY_UNKNOWN: f64 = 0.2;
+/// With few access points, some scans agree by chance.
+const MANY_COPIES: f64 = 0.1;
 /// A position is outside the site if it is further from the middle than this many times the
 /// furthest surveyed point, plus the margin in metres.
 const REACHES: f64 = 1.5;
@@ -42,6 +45,30 @@ impl<'a> Drift<'a> {
         drift.count_areas(scans);
         drift.count_positions(scans);
         drift.warnings()
+    }
+
+    /// A warning if many test scans are copies of scans that are trained on, labels and all.
+    pub fn of_copies(train: &Survey, test: &Survey) -> Option<String> {
+        let key = |scans: &Survey, scan: usize| {
+            let named = |&(number, dbm): &(u32, f32)| {
+                (scans.access_points()[number as usize].clone(), dbm.to_bits())
+            };
+            let mut readings = Vec::from_iter(scans.readings(scan).iter().map(named));
+            readings.sort_unstable();
+            let Labels { position, place, .. } = &scans.labels()[scan];
+            let all =
+                (readings, position.map(Position::to_bits), place.as_ref().map(Label::canonical));
+            BuildHasherDefault::<DefaultHasher>::default().hash_one(all)
+        };
+        let trained: HashSet<u64> = (0..train.len()).map(|scan| key(train, scan)).collect();
+        let copies = (0..test.len()).filter(|&scan| trained.contains(&key(test, scan))).count();
+        let share = copies as f64 / test.len().max(1) as f64;
+        (share >= MANY_COPIES).then(|| {
+            format!(
+                "{} of the test scans are copies of training scans, which flatters every pipeline",
+                percent(share)
+            )
+        })
     }
 
     /// Counts the readings of access points that the site lacks.

@@ -7,6 +7,7 @@
 //! permutation test rejects at 5%, so it holds for few clusters too.
 
 use rand::RngExt;
+use rayon::prelude::*;
 use wifix_core::Run;
 
 use crate::figure::sorted_quantile;
@@ -14,10 +15,10 @@ use crate::{Figure, Outcome};
 
 const HALVES: u64 = 2000;
 const TAIL: f64 = 0.025;
-/// With fewer clusters, even their whole range holds the truth less than 95% of the time.
-pub(crate) const LEAST_CLUSTERS: usize = 6;
+/// With fewer clusters there is no interval: even their whole range holds the truth too seldom.
+pub const LEAST_CLUSTERS: usize = 6;
 /// The normal quantile of `1 - TAIL`.
-const STANDARD_ERRORS: f64 = 1.96;
+const NORMAL_QUANTILE: f64 = 1.96;
 
 /// A figure, or a function of several, with what its interval is made from.
 #[derive(Debug, Clone, PartialEq)]
@@ -50,8 +51,7 @@ impl Estimate {
         clusters.iter().for_each(|cluster| words[cluster / 64] |= 1 << (cluster % 64));
         let count: u32 = words.iter().map(|word| word.count_ones()).sum();
 
-        let mut kept = values.clone();
-        let half = |number: u64| {
+        let half = |(words, kept): &mut (Vec<u64>, Vec<f64>), number: u64| {
             let (mut rng, mut length) = (Run::seeded(number).rng(), 0);
             words.fill_with(|| rng.random());
             // Writing every value costs less than a branch that cannot be predicted.
@@ -62,7 +62,8 @@ impl Estimate {
             figure.reduce(&kept[..length]).unwrap_or(f64::NAN)
         };
         let has_interval = figure.has_interval() && count as usize >= LEAST_CLUSTERS;
-        let halves = (0..if has_interval { HALVES } else { 0 }).map(half).collect();
+        let numbers = (0..if has_interval { HALVES } else { 0 }).into_par_iter();
+        let halves = numbers.map_init(|| (words.clone(), values.clone()), half).collect();
         // If every scan is right, so is every half. The rule of three bounds the misses not seen.
         let is_extreme = figure.is_share() && (value == 0.0 || value == 1.0);
         let least_reach = if is_extreme { 3.0 / f64::from(count) } else { 0.0 };
@@ -72,15 +73,25 @@ impl Estimate {
 
     /// The 95% interval, or `None` with under six clusters.
     ///
-    /// With several seeds, it also reaches 1.96 standard errors of the mean over them.
+    /// With several seeds, the variance of the mean over them is added, and the interval widens as
+    /// Student's t does, on Satterthwaite's degrees of freedom.
     pub fn interval(&self) -> Option<[f64; 2]> {
         let mut halves = Vec::from_iter(self.halves.iter().copied().filter(|it| it.is_finite()));
         halves.sort_by(f64::total_cmp);
         let [low, high] = [TAIL, 1.0 - TAIL].map(|share| sorted_quantile(&halves, share));
         let variance = wifix_math::stats::mean_and_variance(self.by_seed.iter().copied()).1;
-        let reach = STANDARD_ERRORS * (variance / (self.by_seed.len().max(2) - 1) as f64).sqrt();
-        let (reach, [least, most]) = (reach.max(self.least_reach), self.bounds);
-        Some([low?.min(self.value - reach).max(least), high?.max(self.value + reach).min(most)])
+        let freedom = (self.by_seed.len().max(2) - 1) as f64;
+        let of_seeds = variance / freedom;
+        let widened = |end: f64, side: f64| {
+            let total = ((end - self.value) / NORMAL_QUANTILE).powi(2) + of_seeds;
+            let reach = t_quantile(freedom * (total / of_seeds).powi(2)) * total.sqrt();
+            if of_seeds > 0.0 { self.value + side * reach } else { end }
+        };
+        let [least, most] = self.bounds;
+        Some([
+            widened(low?, -1.0).min(self.value - self.least_reach).max(least),
+            widened(high?, 1.0).max(self.value + self.least_reach).min(most),
+        ])
     }
 
     /// A function of this and an estimate from the same scans, such as their difference.
@@ -121,6 +132,12 @@ impl Estimate {
     }
 }
 
+/// Student's quantile of `1 - TAIL`: its series in `1 / freedom`, with a last term that fits 1.
+fn t_quantile(freedom: f64) -> f64 {
+    let terms = [NORMAL_QUANTILE, 2.372, 2.823, 2.556, 3.0];
+    terms.iter().rfold(0.0, |sum, term| sum / freedom + term)
+}
+
 /// How one pipeline stands to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -129,8 +146,10 @@ pub enum Verdict {
     Better,
     /// The whole interval favours the other.
     Worse,
-    /// The interval holds 0, or there is none.
+    /// The interval holds 0.
     TooCloseToCall,
+    /// There is no interval.
+    TooFewToJudge,
 }
 
 impl std::fmt::Display for Verdict {
@@ -139,6 +158,7 @@ impl std::fmt::Display for Verdict {
             Self::Better => "better",
             Self::Worse => "worse",
             Self::TooCloseToCall => "too close to call",
+            Self::TooFewToJudge => "too few points to judge",
         })
     }
 }

@@ -10,6 +10,11 @@ use crate::figure::{mean, sorted_quantile};
 use crate::outcome::score;
 use crate::{Figure, Outcome, Result, Table};
 
+/// Fewer errors than this may be anything.
+const LEAST_TO_DOUBT: usize = 20;
+/// Scans are taken to be spread over at least this many metres.
+const LEAST_EXTENT: f64 = 50.0;
+
 /// Horizontal errors in metres. Wrong floors are included, and no-signal scans are left out.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct ErrorStats {
@@ -212,7 +217,20 @@ impl Evaluation {
             (self.unlabelled, "Unlabelled", "are left out of every figure"),
         ];
         let applying = notes.into_iter().filter(|note| note.0 > 0);
-        applying.map(|(count, kind, fate)| format!("{kind} scans ({count}) {fate}.")).collect()
+        let notes = applying.map(|(count, kind, fate)| format!("{kind} scans ({count}) {fate}."));
+        notes.chain(self.doubt().map(String::from)).collect()
+    }
+
+    /// Why the errors are too good or too bad to be true, if they are.
+    fn doubt(&self) -> Option<&'static str> {
+        let errors = self.error.filter(|_| self.errors().count() >= LEAST_TO_DOUBT)?;
+        let mut taken = self.outcomes.iter().filter_map(|outcome| outcome.truth.position);
+        let first = taken.next()?;
+        let extent =
+            taken.filter_map(|position| position.distance(first)).fold(LEAST_EXTENT, f64::max);
+        let exact = "Every fix is exact: check that they are not the true positions, or of scans that were trained on.";
+        let far = "Most fixes are far from all the scans: check their origin, their unit and the order of their axes.";
+        (errors.max < 1e-3).then_some(exact).or((errors.median > 2.0 * extent).then_some(far))
     }
 }
 

@@ -35,7 +35,7 @@ mod table;
 pub use comparison::{Comparison, ComparisonRow, Cost, Difference, Measurement};
 pub use drift::Drift;
 pub use error::{Error, Result};
-pub use estimate::{Estimate, Verdict};
+pub use estimate::{Estimate, LEAST_CLUSTERS, Verdict};
 pub use evaluation::{ErrorStats, Evaluation};
 pub use figure::Figure;
 pub use inspection::{Count, Fault, FaultKind, Inspection, Mark};

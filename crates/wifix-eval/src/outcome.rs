@@ -113,6 +113,9 @@ fn outcome(scan: Source, truth: &Labels, fix: &Fix, given: Kinds) -> Result<Outc
     let floors = if wrong_floor { floors_apart(&truth.floor, &guess.floor) } else { 0.0 };
     let penalty =
         EVAAL_METRES_A_FLOOR * floors + EVAAL_METRES_A_BUILDING * f64::from(wrong_building);
+    // A fix that names no floor must not escape the penalty for a wrong one.
+    let is_evaded =
+        truth.floor.is_some() && !given.floor || truth.building.is_some() && !given.building;
     Ok(Outcome {
         scan: number,
         truth: Location::from(truth),
@@ -122,7 +125,7 @@ fn outcome(scan: Source, truth: &Labels, fix: &Fix, given: Kinds) -> Result<Outc
         status: fix.status,
         has_position: given.position && truth.position.is_some(),
         error,
-        evaal_error: error.map(|metres| metres + penalty),
+        evaal_error: error.filter(|_| !is_evaded).map(|metres| metres + penalty),
         radius: fix.radius.map(f64::from),
         confidence: fix.confidence.map(f64::from),
         building_hit: building,

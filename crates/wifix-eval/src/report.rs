@@ -99,11 +99,7 @@ impl Report {
         let mut page = charts::costs(side_by_side(self.head(), comparison), comparison);
         if let Some(leader) = comparison.ranking().first() {
             let evaluation = leader.first_seed();
-            let seed = if evaluation.scans < leader.evaluation.scans {
-                ", with the first seed"
-            } else {
-                ""
-            };
+            let seed = if leader.has_one_seed() { "" } else { ", with the first seed" };
             page = page
                 .heading(format!("Details of {}{seed}", leader.pipeline))
                 .markup(headline(&evaluation));
@@ -120,8 +116,10 @@ impl Report {
             page = page.heading(caption).table(&table);
         }
         for site in &summary.sites {
-            page =
-                side_by_side(page.heading(&site.site).markup(notes(&site.notes)), &site.comparison);
+            page = side_by_side(
+                page.heading(&site.site).markup(notes(&[&site.reading[..], &site.notes].concat())),
+                &site.comparison,
+            );
         }
         terms::section(page).finish()
     }

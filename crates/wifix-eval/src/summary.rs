@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::format::one_line;
 use crate::names::grouped;
+use crate::table::{latex_text, markdown_text};
 use crate::{Comparison, ComparisonRow, Difference, Estimate, Figure, Table};
 
 /// The results on one site.
@@ -12,6 +14,8 @@ use crate::{Comparison, ComparisonRow, Difference, Estimate, Figure, Table};
 pub struct SiteResults {
     /// The site's name.
     pub site: String,
+    /// How its files were read.
+    pub reading: Vec<String>,
     /// How it was divided, and any warnings.
     pub notes: Vec<String>,
     /// The pipelines that worked on it.
@@ -85,25 +89,33 @@ impl Summary {
 
     /// The tables and notes in GitHub's Markdown.
     pub fn markdown(&self) -> String {
-        let text = crate::table::markdown_text;
+        let text = markdown_text;
         let tables = self.tables().into_iter();
         let tables =
             tables.map(|(caption, it)| format!("\n## {}\n\n{}\n", text(&caption), it.markdown()));
-        let notes = self.notes.iter().map(|note| format!("\n{}\n", text(note)));
+        let notes = self.all_notes().map(|note| format!("\n{}\n", text(&note)));
         [Self::MARKDOWN_OPENING.into()].into_iter().chain(tables).chain(notes).collect()
     }
 
-    /// The tables as LaTeX floats, each with the notes in its caption.
+    /// The tables as LaTeX floats, each with the notes in its caption, and then those on each site.
     pub fn latex(&self) -> String {
         let tables = self.tables().into_iter().map(|(caption, table)| {
-            let caption =
-                crate::table::latex_text(format!("{caption}. {}", self.notes.join(" ")).trim_end());
+            let caption = latex_text(format!("{caption}. {}", self.notes.join(" ")).trim_end());
             let table = table.with_brackets_below().latex();
             format!(
                 "\n\\begin{{table}}\n\\centering\n\\caption{{{caption}}}\n{table}\n\\end{{table}}\n"
             )
         });
-        [Self::LATEX_OPENING.into()].into_iter().chain(tables).collect()
+        let notes = self.site_notes().map(|note| format!("\n{}\n", latex_text(&note)));
+        [Self::LATEX_OPENING.into()].into_iter().chain(tables).chain(notes).collect()
+    }
+
+    fn site_notes(&self) -> impl Iterator<Item = String> {
+        self.sites.iter().map(|site| format!("{}: {}.", site.site, site.notes.join("; ")))
+    }
+
+    fn all_notes(&self) -> impl Iterator<Item = String> {
+        self.site_notes().chain(self.notes.iter().cloned()).map(|note| one_line(&note))
     }
 
     /// A row for each site, and a column for each pipeline that has a cell.
@@ -131,7 +143,7 @@ impl Summary {
             let cell = |pipeline: &String| Some(self.ratio(pipeline, figure)?.text(ratio, ratio));
             let cells =
                 Vec::from_iter(table.header[1..].iter().map(|it| cell(it).unwrap_or_default()));
-            table.push(["Ratio, geometric mean".into()].into_iter().chain(cells));
+            table.push(["All, as a ratio".into()].into_iter().chain(cells));
         }
         table
     }
@@ -147,9 +159,9 @@ fn settings(site: &SiteResults, pipeline: &str) -> Option<String> {
 impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (caption, table) in self.tables() {
-            let caption = crate::format::one_line(&caption);
+            let caption = one_line(&caption);
             write!(formatter, "{caption}\n\n{}\n\n", table.with_brackets_below())?;
         }
-        formatter.write_str(&self.notes.join("\n"))
+        formatter.write_str(&Vec::from_iter(self.all_notes()).join("\n"))
     }
 }

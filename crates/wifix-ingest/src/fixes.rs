@@ -18,14 +18,31 @@ use crate::value::cell;
 use crate::value::name::Name;
 use crate::{format, limits, roles};
 
-/// The fix of each of the `scans`, and a line on how the table was read.
+/// Fixes, each beside its scan.
+#[derive(Debug, Clone)]
+pub struct Fixes {
+    /// The scans that they are of.
+    pub scans: Survey,
+    /// One for each of those.
+    pub fixes: Vec<Fix>,
+    /// How the table was read.
+    pub notes: Vec<String>,
+}
+
+/// Reads the fix of each of the `scans` or, for a `subset`, of those that have a row.
 ///
-/// Only a position or a place is required. Rows are matched to scans by their `scan` number, by an
-/// `id` that the scans have too, or else by their order.
-pub fn read_fixes(path: &Path, scans: &Survey) -> Result<(Vec<Fix>, String)> {
-    let (name, options) = (names(&[path]), ReadOptions::default());
+/// Only a position or a place is required, and `columns` can say where it is. Rows are matched to
+/// scans by their `scan` number, by an `id` that the scans have too, or else by their order.
+pub fn read_fixes(
+    path: &Path,
+    columns: &[(Role, String)],
+    scans: &Survey,
+    subset: bool,
+) -> Result<Fixes> {
+    let options = ReadOptions { columns: columns.to_vec(), ..ReadOptions::default() };
+    let name = names(&[path]);
     let choice = SheetChoice {
-        is_wanted: &|table| roles::of_fixes(table, &mut Notes::default()).is_ok(),
+        is_wanted: &|table| roles::of_fixes(table, &options, &mut Notes::default()).is_ok(),
         advice: "several sheets have fixes, so save the right one as a file of its own",
     };
     let read = || {
@@ -36,12 +53,21 @@ pub fn read_fixes(path: &Path, scans: &Survey) -> Result<(Vec<Fix>, String)> {
             return Err(Error::invalid(format!("fixes must be a table, and this is {format}")));
         }
         with_table(source, &name, &options, &choice, |table, mut notes| {
-            let (fixes, rule) = Rows::read(table, &mut notes)?.matched_to(scans)?;
-            Ok((fixes, format!("{}; matched to the scans by {rule}", notes.roles().join("; "))))
+            let rows = Rows::read(table, &options, &mut notes)?;
+            let (pairs, rule) = rows.matched_to(scans, subset)?;
+            let matched = format!("matched by {rule} to {} of {} scans", pairs.len(), scans.len());
+            Ok(Fixes {
+                scans: scans.select(pairs.iter().map(|&(scan, _)| scan)),
+                fixes: pairs.iter().map(|&(_, row)| rows.fixes[row].clone()).collect(),
+                notes: [notes.roles(), vec![matched]].concat(),
+            })
         })
     };
     read().map_err(|error| error.in_file(&name))
 }
+
+/// The index of a scan, and that of its row.
+type Pairs = Vec<(usize, usize)>;
 
 struct Rows {
     fixes: Vec<Fix>,
@@ -54,8 +80,15 @@ struct Rows {
 }
 
 impl Rows {
-    fn read(mut table: Table, notes: &mut Notes) -> Result<Self> {
-        let layout = roles::of_fixes(&table, notes)?;
+    fn read(mut table: Table, options: &ReadOptions, notes: &mut Notes) -> Result<Self> {
+        let layout = roles::of_fixes(&table, options, notes)?;
+        // pandas writes its index as a first column with no name.
+        let is_index = layout.column(Role::Scan).is_none() && layout.head.names[0].is_empty();
+        if is_index && !table.sample.numbers(0).is_sorted() {
+            return Err(Error::invalid(
+                "its first column has no name, and shows that the rows are out of order; sort them, or add a `scan` column",
+            ));
+        }
         let names = Vec::from_iter(layout.head.names.iter().map(|name| Name::new(name)));
         let column = |wanted| names.iter().position(|name| name.is(wanted));
         let [status, confidence, radius] = ["status", "confidence", "radius"].map(column);
@@ -94,40 +127,44 @@ impl Rows {
         Ok(Self { fixes, keys, may_be_numbered, is_ours: status.is_some() })
     }
 
-    /// The fixes in the order of the scans, and what they were matched by.
-    fn matched_to(mut self, scans: &Survey) -> Result<(Vec<Fix>, &'static str)> {
+    /// Each scan with its row, and what they were matched by.
+    fn matched_to(&self, scans: &Survey, subset: bool) -> Result<(Pairs, &'static str)> {
         if self.keys.is_empty() {
-            // Past the last scan, empty rows are a spreadsheet's padding.
-            while self.fixes.len() > scans.len() && self.fixes.last() == Some(&Fix::NO_SIGNAL) {
-                self.fixes.pop();
-            }
             let (fixes, scans) = (self.fixes.len(), scans.len());
-            return (fixes == scans).then_some((self.fixes, "row")).ok_or_else(|| {
+            // Past the last scan, empty rows are a spreadsheet's padding.
+            let fits = self
+                .fixes
+                .get(scans..)
+                .is_some_and(|rest| rest.iter().all(|it| *it == Fix::NO_SIGNAL));
+            return fits.then(|| ((0..scans).zip(0..).collect(), "row")).ok_or_else(|| {
                 Error::invalid(format!(
                     "it has {fixes} fixes for {scans} scans; add a `scan` column that numbers them from 1"
                 ))
             });
         }
-        let by_number = self.rows(scans, |scan| Some(scans.source(scan).number.to_string().into()));
-        let by_id = self.rows(scans, |scan| scans.labels()[scan].id.clone());
+        let by_number =
+            self.pairs(scans, subset, |scan| Some(scans.source(scan).number.to_string().into()));
+        let by_id = self.pairs(scans, subset, |scan| scans.labels()[scan].id.clone());
         let has_ids = scans.labels().iter().any(|labels| labels.id.is_some());
-        let (rows, rule) = match (by_number, by_id) {
-            (_, by_id) if has_ids && !self.may_be_numbered => (by_id?, "id"),
-            (Ok(numbered), Ok(named)) if numbered != named && !self.is_ours => {
-                return Err(Error::invalid(
-                    "its `scan` column fits both the scans' numbers and their own ids; name it \
-                     `id` for ids, or add a `status` column for numbers",
-                ));
-            }
-            (Err(_), Ok(named)) => (named, "id"),
-            (by_number, _) => (by_number?, "number"),
-        };
-        Ok((rows.into_iter().map(|row| self.fixes[row].clone()).collect(), rule))
+        match (by_number, by_id) {
+            (_, by_id) if has_ids && !self.may_be_numbered => Ok((by_id?, "id")),
+            (Ok(numbered), Ok(named)) if numbered != named && !self.is_ours => Err(Error::invalid(
+                "its `scan` column fits both the scans' numbers and their own ids; name it \
+                 `id` for ids, or add a `status` column for numbers",
+            )),
+            (Err(_), Ok(named)) => Ok((named, "id")),
+            (by_number, _) => Ok((by_number?, "number")),
+        }
     }
 
-    /// The row with each scan's key. Rows of other scans are not used.
-    fn rows(&self, scans: &Survey, key: impl Fn(usize) -> Option<Label>) -> Result<Vec<usize>> {
-        let mut row_of_key = HashMap::default();
+    /// Every scan needs a row with its key or, for a subset, every row a scan.
+    fn pairs(
+        &self,
+        scans: &Survey,
+        subset: bool,
+        key: impl Fn(usize) -> Option<Label>,
+    ) -> Result<Pairs> {
+        let (mut row_of_key, mut pairs) = (HashMap::default(), Vec::new());
         for (row, key) in self.keys.iter().enumerate().filter(|(_, key)| !key.as_str().is_empty()) {
             if row_of_key.insert(key.canonical(), row).is_some() {
                 return Err(Error::invalid(format!(
@@ -136,15 +173,26 @@ impl Rows {
                 )));
             }
         }
-        let row = |scan: usize| {
-            key(scan).and_then(|key| row_of_key.remove(&key.canonical())).ok_or_else(|| {
-                Error::invalid(format!(
-                    "no row is of {}; scans count from 1, and one with no fix needs a row of empty cells",
-                    scans.source(scan)
-                ))
-            })
-        };
-        (0..scans.len()).map(row).collect()
+        for scan in 0..scans.len() {
+            match key(scan).and_then(|key| row_of_key.remove(&key.canonical())) {
+                Some(row) => pairs.push((scan, row)),
+                None if subset => {}
+                None => {
+                    return Err(Error::invalid(format!(
+                        "no row is of {}; scans count from 1, one with no fix needs a row of empty \
+                     cells, and --subset leaves out those that were not tested",
+                        scans.source(scan)
+                    )));
+                }
+            }
+        }
+        match row_of_key.into_values().min().filter(|_| subset) {
+            Some(row) => Err(Error::invalid(format!(
+                "there is no scan {}; scans count from 1",
+                quoted(self.keys[row].as_str())
+            ))),
+            None => Ok(pairs),
+        }
     }
 }
 

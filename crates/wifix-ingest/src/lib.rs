@@ -36,7 +36,7 @@ mod value;
 mod write;
 
 pub use error::{Error, ErrorKind, Result};
-pub use fixes::read_fixes;
+pub use fixes::{Fixes, read_fixes};
 pub use frame::fixes_to_frame;
 pub use input::{Loaded, names, read, read_all, read_frame, read_from, stream};
 pub use notes::{Format, Notes, Omission};

@@ -94,6 +94,7 @@ pub(crate) fn of_labels(
     } else if options.labels.len() == 1 {
         columns.guess_place(notes);
     }
+    columns.find_group();
     let advice = columns.location_advice();
     let layout = Layout::new(table, columns.finish(), options, notes)?;
     if layout.labels.is_empty() {
@@ -104,15 +105,19 @@ pub(crate) fn of_labels(
 }
 
 /// The layout of a table of fixes.
-pub(crate) fn of_fixes(table: &Table, notes: &mut Notes) -> Result<Layout> {
-    let options = &ReadOptions::default();
-    let mut columns = Columns::new(table, options);
+pub(crate) fn of_fixes(table: &Table, options: &ReadOptions, notes: &mut Notes) -> Result<Layout> {
+    let (mut columns, names) = (Columns::new(table, options), listed(&table.head.names));
+    for (role, name) in options.given_columns() {
+        let missing =
+            || format!("--fix-column names {}, but the columns are {names}", quoted(name));
+        columns.give(table.head.position(name).ok_or_else(|| Error::invalid(missing()))?, *role);
+    }
     columns.find_labels(notes)?;
     let has = |role| columns.column(role).is_some();
     if ![Role::X, Role::Lat, Role::Place, Role::Floor, Role::Building].into_iter().any(has) {
         return Err(Error::invalid(format!(
-            "fixes need columns named x and y, lat and lon, or place, but these are {}",
-            listed(&table.head.names)
+            "fixes need columns named x and y, lat and lon, or place, but these are {names}; \
+             say which they are with --fix-column x=NAME and the like"
         )));
     }
     Layout::new(table, columns.finish(), options, notes)

@@ -17,7 +17,7 @@ const INTRODUCTION: &str = "Each row sets a paper's figure beside the mean and v
 const USAGE: &str = "```sh
 cargo xtask reproduce                # fetches the surveys, writes target/reproduce/report.html
 cargo xtask reproduce area-table-5   # one experiment; each heading below has its name
-cargo xtask reproduce --runs 10      # finished runs are cached until the library's code changes
+cargo xtask reproduce --runs 10      # finished runs are cached until the program changes
 cargo xtask reproduce --quick        # everything, small
 cargo xtask reproduce --docs         # also rewrites this page
 ```";

@@ -2,12 +2,10 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fs;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Instant;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -36,8 +34,7 @@ pub struct Lab {
 
 impl Lab {
     pub fn new(args: &Args, folder: PathBuf) -> Result<Self> {
-        // The library's sources stand for the program, so that editing a remark here costs nothing.
-        let mut cache = Cache::of_code(folder, &sources(&crate::root().join("crates"))?)?;
+        let mut cache = Cache::new(folder)?;
         cache.keeps_stale = args.keep_stale;
         let (sender, losses) = channel();
         let run = Run::default().on_progress(move |progress| {
@@ -113,16 +110,15 @@ impl Lab {
     }
 
     /// How the figures were made.
-    pub fn method(&self, start: Instant) -> String {
+    pub fn method(&self) -> String {
         let quick = "This is a quick run on a fifth of the scans: its figures mean little, and the \
             remarks describe a full run. ";
         format!(
             "{}Runs: {}, each with its own seed and hold-out. The variance is the population \
-             variance over runs, in the square of the row's unit. Threads: {}. Minutes: {:.0}.",
+             variance over runs, in the square of the row's unit. Threads: {}. ",
             if self.is_quick { quick } else { "" },
             self.seeds.end,
             rayon::current_num_threads(),
-            start.elapsed().as_secs_f64() / 60.0
         )
     }
 }
@@ -132,16 +128,4 @@ pub fn with(pipeline: &Pipeline, settings: &str) -> Result<Pipeline> {
     let swept =
         Candidate::new("", Pipeline::from_toml(pipeline.text())?).sweep(&settings.parse()?)?;
     Ok(Pipeline::from_toml(swept.variants()[0].1.text())?)
-}
-
-/// The Rust sources at or under a path.
-fn sources(path: &Path) -> Result<Vec<u8>> {
-    if !path.is_dir() {
-        let is_source = path.extension().is_some_and(|extension| extension == "rs");
-        return Ok(if is_source { fs::read(path)? } else { Vec::new() });
-    }
-    let mut texts =
-        path.read_dir()?.map(|entry| sources(&entry?.path())).collect::<Result<Vec<_>>>()?;
-    texts.sort();
-    Ok(texts.concat())
 }

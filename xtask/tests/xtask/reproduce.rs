@@ -7,8 +7,7 @@ fn reproduce(out: &std::path::Path, runs: &str) -> (String, usize) {
     let output = command.output().unwrap();
     let notes = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{notes}");
-    let tables = String::from_utf8(output.stdout).unwrap();
-    (tables.split("Minutes").next().unwrap().into(), notes.matches("running ").count())
+    (String::from_utf8(output.stdout).unwrap(), notes.matches("running ").count())
 }
 
 #[test]

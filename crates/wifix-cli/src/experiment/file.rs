@@ -139,18 +139,18 @@ impl Site {
         Ok(())
     }
 
-    pub fn files(&self) -> Files<'_> {
+    pub fn files(&self, figure: Option<Figure>) -> Files<'_> {
         Files {
             survey: &self.survey,
             test: &self.test,
             test_labels: &self.test_labels,
             input: &self.read,
+            figure,
         }
     }
 
     pub fn hold_out(&self) -> HoldOut {
-        let share = self.hold_out.unwrap_or(HoldOut::default().share);
-        HoldOut { split: self.split.unwrap_or_default(), share, folds: self.folds }
+        HoldOut { split: self.split.unwrap_or_default(), share: self.hold_out, folds: self.folds }
     }
 }
 

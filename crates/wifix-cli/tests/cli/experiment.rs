@@ -71,12 +71,12 @@ fn an_experiment_records_each_training_and_goes_on_where_it_was() {
         (&"point".into(), &1.into())
     );
     assert!(
-        summary.matches(", better").count() == 2 && summary.contains("geometric mean"),
+        summary.matches(", better").count() == 2 && summary.contains("as a ratio"),
         "{summary}"
     );
     assert!(text(&folder, "summary.tex").contains(r"Site & plain \& 50\% & =swept \\"));
     assert!(
-        text(&folder, "summary.md").contains("| folded |")
+        text(&folder, "summary.md").contains("folded: testing on 3 folds")
             && text(&folder, "report.html").contains("3 folds")
     );
 
@@ -141,11 +141,26 @@ fn compare_takes_folds_seeds_and_groups_and_its_page_says_so() {
         assert!(page.contains(part), "{part}");
     }
     let by_column = &rows("survey.csv --split group --column group=device")[0];
+    for (options, warning) in [
+        ("--split device", "only of the 1 tested"),
+        ("--test survey.csv", "100.0% of the test scans are copies"),
+    ] {
+        let output = folder
+            .wifix(&format!("compare survey.csv --pipeline plain.toml {options}"))
+            .output()
+            .unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains(warning), "{options}");
+    }
     assert_eq!(by_column["scans"], rows("survey.csv --split device")[0]["scans"]);
     assert!(
         [400, 1500]
             .map(Value::from)
             .contains(&rows("survey.csv scans.csv --split group")[0]["scans"])
+    );
+    // Each of the later scans is at a point of its own, as on a walk.
+    assert_eq!(
+        [&rows("scans.csv")[0]["trainings"], &rows("scans.csv --hold-out 0.2")[0]["trainings"]],
+        [5, 1]
     );
     folder.refused("compare survey.csv --folds 1", &["at least 2"]);
 }

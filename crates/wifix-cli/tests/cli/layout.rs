@@ -80,7 +80,7 @@ fn in_print_every_column_is_there_and_the_legend_has_its_colours() {
         "the last column has two cells"
     );
 
-    let mark = words.iter().find(|word| word[11] == "×").unwrap();
+    let mark = words.iter().find(|word| word[11] == "(median)").unwrap();
     let top = mark[7].parse::<f32>().unwrap() as u32 * 2;
     let strip = poppler("pdftoppm", &format!("-r 144 -f {0} -l {0} -y {top} -H 30", mark[1]), &[]);
     for colour in [[0x2f, 0x7f, 0xc1], [0xe6, 0xa1, 0x00], [0xd2, 0x3c, 0x12], [0x6b, 0x2d, 0x90]] {

@@ -20,6 +20,9 @@ fn the_output_of_locate_scores_as_evaluate_does() {
     for fixes in ["fixes.csv", "errors.csv"] {
         assert_eq!(json(&folder, &format!("score {fixes} scans.csv")), evaluated, "{fixes}");
     }
+    assert!(folder.ok("score scans.csv scans.csv").contains("Every fix is exact"));
+    let flat = json(&folder, "score fixes.csv scans.csv --fix-column ignore=floor");
+    assert!(flat["evaal_error"].is_null() && flat["mean_error"] == evaluated["mean_error"]);
     folder.ok("score fixes.csv scans.csv --report score.html --survey survey.csv");
     assert!(String::from_utf8_lossy(&folder.read("score.html")).contains("Nearest surveyed point"));
 }
@@ -47,6 +50,7 @@ fn fixes_are_matched_by_row_number_or_id() {
         ("scan,x,y\n0,3,4\n1,3,4\n2,3,4\n", "no row is of scan 3"),
         ("scan,x,y\n1,3,4\n1,3,4\n", "two rows"),
         ("east,north\n3,4\n", "`east`"),
+        (",x,y\n2,0,0\n0,0,0\n1,0,0\n", "out of order"),
         ("x,y,confidence\n3,4,80\n", "confidence from 0 to 1"),
         ("status,x,y\nfound,3,4\n", "`found`"),
         ("place\na\nb\nc\n", "nothing to compare"),
@@ -54,6 +58,10 @@ fn fixes_are_matched_by_row_number_or_id() {
         folder.write("fixes.csv", fixes);
         folder.refused("score fixes.csv scans.csv", &[cause]);
     }
+    folder.write("fixes.csv", "scan,east,north\n2,15,1\n");
+    let part =
+        json(&folder, "score fixes.csv scans.csv --subset --fix-column x=east --fix-column y=3");
+    assert_eq!((&part["scans"], &part["mean_error"]), (&1.into(), &1.0.into()));
     folder.write("shuffled.csv", "scan,x,y,front\n2,0,0,-41\n1,15,0,-80\n");
     folder.write("fixes.csv", "scan,x,y\n1,0,0\n2,0,0\n");
     folder.refused("score fixes.csv shuffled.csv", &["fits both"]);

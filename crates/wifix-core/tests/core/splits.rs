@@ -61,7 +61,7 @@ fn a_walked_survey_is_held_out_and_resampled_by_walk() -> wifix_core::Result<()>
         assert_eq!(test.len(), 60);
         assert!(train.labels().iter().all(|a| test.labels().iter().all(|b| a.group != b.group)));
     }
-    let clusters = Split::clusters(&walked())?;
+    let clusters = Split::Auto.clusters(&walked())?;
     assert!(clusters.chunk_by(|a, b| a == b).map(<[_]>::len).eq([10; 30]));
     Ok(())
 }

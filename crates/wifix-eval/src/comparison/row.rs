@@ -1,5 +1,7 @@
 //! One pipeline's results, pooled over its seeds and folds.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
 use crate::figure::mean;
@@ -37,7 +39,7 @@ pub struct Measurement {
 }
 
 /// The accuracy and cost of one pipeline, over all its measurements.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct ComparisonRow {
     /// The pipeline's name.
     pub pipeline: String,
@@ -49,6 +51,9 @@ pub struct ComparisonRow {
     pub cost: Cost,
     #[serde(skip)]
     measurements: Vec<Measurement>,
+    /// One for each of [`Figure::ALL`], kept since every pair and every rendering needs it again.
+    #[serde(skip)]
+    estimates: [OnceLock<Option<Estimate>>; Figure::ALL.len()],
 }
 
 impl ComparisonRow {
@@ -64,7 +69,13 @@ impl ComparisonRow {
             model_bytes: cost(|it| it.model_bytes as f64) as u64,
         };
         let evaluation = Evaluation::of(outcomes(&measurements));
-        Self { pipeline: pipeline.into(), evaluation, cost, measurements }
+        Self {
+            pipeline: pipeline.into(),
+            evaluation,
+            cost,
+            measurements,
+            estimates: Default::default(),
+        }
     }
 
     /// Each training, in order.
@@ -73,16 +84,28 @@ impl ComparisonRow {
     }
 
     /// The figure with each seed, over all of its folds.
-    pub fn by_seed(&self, figure: Figure) -> Vec<f64> {
+    fn by_seed(&self, figure: Figure) -> Vec<f64> {
         let seeds = grouped(&self.measurements, |it| it.seed).into_values();
-        seeds.filter_map(|folds| figure.of(&outcomes(folds))).collect()
+        let of_seed = |folds: Vec<&Measurement>| match folds[..] {
+            [only] => only.evaluation.figure(figure),
+            _ => figure.of(&outcomes(folds)),
+        };
+        seeds.filter_map(of_seed).collect()
     }
 
     /// A figure with its interval, if it applies.
     pub fn estimate(&self, figure: Figure) -> Option<Estimate> {
-        let clusters = self.measurements.iter().flat_map(|it| it.clusters.iter().copied());
-        let outcomes = self.evaluation.outcomes();
-        Estimate::new(figure, outcomes, &Vec::from_iter(clusters), self.by_seed(figure))
+        let estimate = || {
+            let clusters = self.measurements.iter().flat_map(|it| it.clusters.iter().copied());
+            let outcomes = self.evaluation.outcomes();
+            Estimate::new(figure, outcomes, &Vec::from_iter(clusters), self.by_seed(figure))
+        };
+        let kept = Figure::ALL.iter().zip(&self.estimates).find(|(it, _)| **it == figure);
+        kept.map_or_else(estimate, |(_, kept)| kept.get_or_init(estimate).clone())
+    }
+
+    pub(crate) fn has_one_seed(&self) -> bool {
+        self.measurements.windows(2).all(|pair| pair[0].seed == pair[1].seed)
     }
 
     pub(crate) fn cell(&self, figure: Figure) -> Option<String> {

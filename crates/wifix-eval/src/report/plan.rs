@@ -36,10 +36,12 @@ impl FloorPlan {
         if image.len() > Self::MAX_BYTES {
             return Err(Error::Plan("is over 20 MB".into()));
         }
+        let has = |ending: &[u8]| image.windows(ending.len()).rev().any(|bytes| bytes == ending);
         let kind = match imagesize::blob_size(image).and(imagesize::image_type(image)) {
-            Ok(ImageType::Png) => "png",
-            Ok(ImageType::Jpeg) => "jpeg",
+            Ok(ImageType::Png) if has(b"IEND") => "png",
+            Ok(ImageType::Jpeg) if has(&[0xff, 0xd9]) => "jpeg",
             Ok(ImageType::Webp) => "webp",
+            Ok(_) => return Err(Error::Plan("is cut short".into())),
             _ if is_svg(image) => "svg+xml",
             _ => return Err(Error::Plan("is not a PNG, JPEG, WebP or SVG image".into())),
         };

@@ -15,48 +15,69 @@ fn with_errors(errors: &[f64], scans_a_point: usize) -> Measurement {
     Measurement { clusters, ..measured(evaluation) }
 }
 
+/// A simulated test, and how far the luck of one training moves all of its errors.
+#[derive(Debug, Clone, Copy)]
+struct Trial {
+    points: usize,
+    scans_a_point: usize,
+    seeds: u64,
+    luck: f64,
+}
+
+const ONE_SEED: Trial = Trial { points: 0, scans_a_point: 1, seeds: 1, luck: 0.0 };
+
 /// Two pipelines whose skewed errors depend on the point, on the pipeline there, and on the scan.
-fn pair(points: usize, scans_a_point: usize, ratio: f64, rng: &mut Rng) -> [ComparisonRow; 2] {
+fn pair(
+    Trial { points, scans_a_point, seeds, luck }: Trial,
+    ratio: f64,
+    rng: &mut Rng,
+) -> [ComparisonRow; 2] {
     let mut draw = || (-(1.0 - rng.random::<f64>()).ln()).sqrt();
     let hardness = Vec::from_iter((0..points).map(|_| 6.0 * draw()));
     [ratio, 1.0].map(|ratio| {
-        let mut errors = Vec::new();
-        for hardness in &hardness {
-            let here = ratio * hardness * draw();
-            errors.extend((0..scans_a_point).map(|_| here * (0.7 + 0.3 * draw())));
-        }
-        ComparisonRow::new("", vec![with_errors(&errors, scans_a_point)])
+        let usual =
+            Vec::from_iter(hardness.iter().flat_map(|it| vec![ratio * it * draw(); scans_a_point]));
+        let training = |seed| {
+            let factor = 1.0 + luck * draw();
+            let errors = usual.iter().map(|error| factor * error * (0.7 + 0.3 * draw()));
+            Measurement { seed, ..with_errors(&Vec::from_iter(errors), scans_a_point) }
+        };
+        ComparisonRow::new("", (0..seeds).map(training).collect())
     })
 }
 
 #[allow(clippy::print_stdout)]
-fn share_with(
-    verdicts: &[Verdict],
-    runs: u32,
-    (points, scans_a_point): (usize, usize),
-    ratio: f64,
-) -> f64 {
+fn share_with(verdicts: &[Verdict], runs: u32, trial: Trial, ratio: f64) -> f64 {
     let mut rng = Run::seeded(1).rng();
     let is_one = |_: &u32| {
-        let [ours, theirs] = pair(points, scans_a_point, ratio, &mut rng);
+        let [ours, theirs] = pair(trial, ratio, &mut rng);
         verdicts.contains(&Difference::new(Figure::MEAN, &ours, &theirs).unwrap().verdict())
     };
     let share = (0..runs).filter(is_one).count() as f64 / f64::from(runs);
-    println!("{points} points of {scans_a_point} scans, ratio {ratio}: {verdicts:?} in {share}");
+    println!("{trial:?}, ratio {ratio}: {verdicts:?} in {share}");
     share
 }
 
 #[test]
+#[ignore = "simulates 20,000 comparisons"]
 fn equal_pipelines_are_told_apart_in_about_one_run_in_twenty() {
-    for size in [(8, 5), (30, 10), (200, 1)] {
-        let share = share_with(&[Verdict::Better, Verdict::Worse], 1000, size, 1.0);
-        assert!((0.03..0.07).contains(&share), "{size:?}: {share}");
+    for trial in [
+        Trial { points: 8, scans_a_point: 5, ..ONE_SEED },
+        Trial { points: 30, scans_a_point: 10, ..ONE_SEED },
+        Trial { points: 200, ..ONE_SEED },
+        Trial { points: 100, seeds: 3, luck: 0.5, ..ONE_SEED },
+        Trial { points: 60, seeds: 5, luck: 0.5, ..ONE_SEED },
+    ] {
+        let share = share_with(&[Verdict::Better, Verdict::Worse], 4000, trial, 1.0);
+        assert!((0.03..0.07).contains(&share), "{trial:?}: {share}");
     }
 }
 
 #[test]
-fn a_tenth_less_error_is_found_in_a_thousand_scans() {
-    assert!(share_with(&[Verdict::Better], 100, (1111, 1), 0.9) > 0.9);
+fn a_tenth_less_error_is_found_in_a_thousand_scans_and_no_less_is_not() {
+    let trial = Trial { points: 1111, ..ONE_SEED };
+    assert!(share_with(&[Verdict::Better], 100, trial, 0.9) > 0.9);
+    assert!(share_with(&[Verdict::Better, Verdict::Worse], 100, trial, 1.0) < 0.1);
 }
 
 #[test]
@@ -87,7 +108,9 @@ fn repeats_of_a_scan_narrow_no_interval_and_seeds_that_differ_widen_it() {
     assert_eq!(interval(vec![with_errors(&repeated, 120)]), None);
 
     let seeded = |seed, error| Measurement { seed, ..with_errors(&[error; 20], 1) };
-    assert_eq!(interval(vec![seeded(0, 4.0), seeded(1, 6.0)]), Some([3.04, 6.96]));
+    // Student's interval for these three is 2.516 to 7.484.
+    let [low, high] = interval(vec![seeded(0, 4.0), seeded(1, 5.0), seeded(2, 6.0)]).unwrap();
+    assert!((low - 2.516).abs() < 0.05 && (high - 7.484).abs() < 0.05, "{low} {high}");
 }
 
 #[test]

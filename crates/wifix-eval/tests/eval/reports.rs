@@ -120,7 +120,8 @@ fn names_stay_text_in_every_report() {
     assert_stays_text(&report.evaluation(&evaluation, &site).unwrap());
     assert_stays_text(&report.comparison(&comparison, &site).unwrap());
     let (name, names) = (MARKUP.to_owned(), vec![MARKUP.to_owned()]);
-    let sites = vec![SiteResults { site: name.clone(), notes: names.clone(), comparison }];
+    let sites =
+        vec![SiteResults { site: name.clone(), reading: vec![], notes: names.clone(), comparison }];
     assert_stays_text(&report.experiment(&Summary {
         sites,
         pipelines: names.clone(),
@@ -220,6 +221,8 @@ fn a_plan_that_is_no_image_or_misses_the_survey_is_named() {
     {
         assert!(FloorPlan::new(image, square).unwrap_err().to_string().contains("is not a PNG"));
     }
+    let header = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x02\0\0\0";
+    assert!(FloorPlan::new(header, square).unwrap_err().to_string().contains("cut short"));
     assert!(FloorPlan::new(IMAGE, [0.0, 0.0, f64::NAN, 1.0]).is_err());
     let points = demo().1.locations();
     let check = |edges| FloorPlan::new(IMAGE, edges).unwrap().check(&points);

@@ -194,3 +194,11 @@ fn an_option_names_a_key_at_any_depth_and_must_match_one() {
     assert_eq!(scans_with(&text, &columns("x=u y=V"))[0].labels, Labels::at(1.5, 2.0));
     refused_with(&text, &columns("floor=storey"), &["`storey`", "no such key"]);
 }
+
+#[test]
+fn an_id_is_kept_and_does_not_make_two_scans_of_two_bands() {
+    let band = |name: &str| format!(r#"{{"id":7,"readings":{{"{name}":-50}}}}"#);
+    let text = format!(r#"{{"id":"a1","place":"hall","low":{},"high":{}}}"#, band("p"), band("q"));
+    assert_eq!(scans(&text), [in_place("hall", &[("p", -50.0), ("q", -50.0)])]);
+    assert_eq!(load(&text).survey.labels()[0].id, Some("a1".into()));
+}

@@ -4,7 +4,7 @@
 //! cross-entropy, and floats on the squared error.
 
 use serde::{Deserialize, Serialize};
-use wifix_core::{Dataset, Error, Features, Learner, Model, Result, Run, Shape, Transform};
+use wifix_core::{Affine, Dataset, Error, Features, Learner, Model, Result, Run, Shape, Transform};
 use wifix_nn::{Activation, Batch, Layer, Loss, Network, Optimiser, Training, check_settings};
 
 use super::SCALING;
@@ -104,7 +104,15 @@ impl Dnn {
         let inputs = front.last().map_or(features.width(), Layer::outputs);
         let widths = [&[inputs], self.layers.as_slice(), &[targets.width()]].concat();
         let head = Network::random(&widths, self.activation, &mut run.rng())?;
-        let network = Network::try_from([front, head.layers()].concat())?;
+        let mut layers = [front, head.layers()].concat();
+        if let Some(last) = layers.last_mut().filter(|_| matches!(loss, Loss::Sigmoid)) {
+            // Each sigmoid starts at its class's share. From one half, the first steps kill the network.
+            let (classes, mut parameters) = (targets.width(), last.map.parameters());
+            let biases = parameters.len() - classes;
+            parameters[biases..].fill(-(classes as f32).ln());
+            last.map = Affine::new(classes, &parameters)?;
+        }
+        let network = Network::try_from(layers)?;
         let training = Training {
             optimiser: self.optimiser,
             weight_decay: self.weight_decay.unwrap_or(WEIGHT_DECAY),

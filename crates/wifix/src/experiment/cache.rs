@@ -24,11 +24,6 @@ impl Cache {
     pub fn new(folder: PathBuf) -> Result<Self> {
         let program = std::env::current_exe()?;
         let code = fs::read(&program).map_err(|cause| Error::from(cause).in_file(program))?;
-        Self::of_code(folder, &code)
-    }
-
-    /// A cache whose results are stale once `code` changes.
-    pub fn of_code(folder: PathBuf, code: &[u8]) -> Result<Self> {
         fs::create_dir_all(&folder).map_err(|cause| Error::from(cause).in_file(&folder))?;
         Ok(Self { folder, program: hexadecimal(Sha256::new_with_prefix(code)), keeps_stale: false })
     }

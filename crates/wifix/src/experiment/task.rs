@@ -1,9 +1,10 @@
 //! A site's scans, and which of them each training sees.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use wifix_core::{Fold, Run, Site, Split, Survey};
-use wifix_eval::Figure;
+use wifix_eval::{Figure, LEAST_CLUSTERS};
 
 use super::cache;
 use crate::{Error, Result};
@@ -11,21 +12,25 @@ use crate::{Error, Result};
 /// The most seeds times folds.
 const MAX_DIVISIONS: usize = 1000;
 
+/// Walks differ so much that a fifth of them can be a third off the truth, so all are tested.
+const FOLDS_OF_WALKS: usize = 5;
+
 /// How part of a survey is held out.
-#[derive(Debug, Clone, Copy)]
+///
+/// With neither a share nor folds, it is a fifth or, where `Auto` finds walks, each fifth in turn.
+#[derive(Debug, Clone, Copy, Default)]
 pub struct HoldOut {
     /// What is kept together.
     pub split: Split,
     /// The share that is held out, unless there are folds.
-    pub share: f64,
+    pub share: Option<f64>,
     /// The survey is cut into this many parts, and each is held out in turn.
     pub folds: Option<usize>,
 }
 
-impl Default for HoldOut {
-    fn default() -> Self {
-        Self { split: Split::Auto, share: 0.2, folds: None }
-    }
+impl HoldOut {
+    /// The share that is held out if none is given.
+    pub const SHARE: f64 = 0.2;
 }
 
 /// The scans of one training and of its test.
@@ -50,6 +55,8 @@ pub struct Task {
     validation: HoldOut,
     /// The split of the test scans, unless they were given.
     split: Option<Split>,
+    /// How many groups or devices are tested, if they are too few to resample in place of points.
+    few_groups: Option<usize>,
     checksum: OnceLock<String>,
     /// The figure that swept settings are chosen by. Without it, the first decisive one.
     pub decided_by: Option<Figure>,
@@ -65,15 +72,34 @@ impl Task {
         // A faulty scan is refused whichever side of the split it would fall on.
         Site::learn(&survey)?;
         let (split, mut divisions) = (hold_out.split.resolved(&survey), Vec::new());
-        for seed in checked(seeds, hold_out.folds.unwrap_or(1))? {
-            let folds = match hold_out.folds {
-                Some(count) => split.folds(&survey, count, &Run::seeded(seed))?,
-                None => vec![split.fold(&survey, hold_out.share, &Run::seeded(seed))?],
+        let is_folded = hold_out.split == Split::Auto
+            && split == Split::Stretch
+            && hold_out.share.is_none()
+            && split.folds(&survey, FOLDS_OF_WALKS, &Run::default()).is_ok();
+        let count = hold_out.folds.or(is_folded.then_some(FOLDS_OF_WALKS));
+        for seed in checked(seeds, count.unwrap_or(1))? {
+            let run = &Run::seeded(seed);
+            let folds = match count {
+                Some(count) => split.folds(&survey, count, run)?,
+                None => vec![split.fold(&survey, hold_out.share.unwrap_or(HoldOut::SHARE), run)?],
             };
             divisions.extend((1..).zip(folds).map(|(fold, rows)| Division { seed, fold, rows }));
         }
         let validation = HoldOut { split, ..HoldOut::default() };
-        Ok(Self { validation, split: Some(split), ..Self::divided(survey, divisions)? })
+        let mut clusters = split.clusters(&survey)?;
+        let tested = divisions.iter().flat_map(|it| &it.rows.test).map(|&row| clusters[row]);
+        let few_groups = Some(BTreeSet::from_iter(tested).len()).filter(|&count| {
+            count < LEAST_CLUSTERS && matches!(split, Split::Group | Split::Device)
+        });
+        if few_groups.is_some() {
+            clusters = Split::Auto.clusters(&survey)?;
+        }
+        Ok(Self {
+            validation,
+            split: Some(split),
+            few_groups,
+            ..Self::new(survey, divisions, clusters)
+        })
     }
 
     /// Trains on the whole survey and tests on other scans. Sweeps are chosen by `validation`.
@@ -90,20 +116,29 @@ impl Task {
             fold: 1,
             rows: rows.clone(),
         });
-        let clusters = [vec![0; survey.len()], Split::clusters(test)?].concat();
+        let clusters = [vec![0; survey.len()], Split::Auto.clusters(test)?].concat();
         survey.append(test);
         Ok(Self { validation, ..Self::new(survey, divisions.collect(), clusters) })
     }
 
     /// Takes divisions of your own. Measuring panics if one names a scan past the last.
     pub fn divided(scans: Survey, divisions: Vec<Division>) -> Result<Self> {
-        let clusters = Split::clusters(&scans)?;
+        let clusters = Split::Auto.clusters(&scans)?;
         Ok(Self::new(scans, divisions, clusters))
     }
 
     fn new(scans: Survey, divisions: Vec<Division>, clusters: Vec<u32>) -> Self {
         let (validation, checksum) = Default::default();
-        Self { scans, divisions, clusters, validation, split: None, checksum, decided_by: None }
+        Self {
+            scans,
+            divisions,
+            clusters,
+            validation,
+            split: None,
+            few_groups: None,
+            checksum,
+            decided_by: None,
+        }
     }
 
     /// The survey, and then the test scans if those were given.
@@ -121,8 +156,8 @@ impl Task {
         [&rows.train, &rows.test].map(|rows| self.scans.select(rows.iter().copied()))
     }
 
-    /// A division's training scans alone, divided again.
-    pub(super) fn validation(&self, division: &Division) -> Result<Self> {
+    /// A division's training scans alone, divided again to choose swept settings.
+    pub fn validation(&self, division: &Division) -> Result<Self> {
         let [train, _] = self.sides(division);
         let task = Self::held_out(train, self.validation, [division.seed]);
         let task =
@@ -151,7 +186,7 @@ impl std::fmt::Display for Task {
         match self.split.map(|split| split.description(&self.scans)) {
             None => write!(
                 formatter,
-                "training on {} scans, and testing on {} others",
+                "training on {} scans, and testing on {}",
                 train.len(),
                 test.len()
             ),
@@ -165,7 +200,15 @@ impl std::fmt::Display for Task {
         match [first.seed, last.seed] {
             [first, last] if first == last => write!(formatter, ", with seed {first}"),
             [first, last] => write!(formatter, ", with each of the seeds {first} to {last}"),
+        }?;
+        if self.split.is_some()
+            && self.divisions.get(last.fold).is_some_and(|it| it.rows == first.rows)
+        {
+            formatter.write_str(" on one split")?;
         }
+        self.few_groups.map_or(Ok(()), |count| {
+            write!(formatter, "; the intervals speak only of the {count} tested, and not of others")
+        })
     }
 }
 

@@ -105,7 +105,7 @@ impl Target {
         let division = |seed| {
             let mut drawn = halves(&survey).test;
             drawn.shuffle(&mut Run::seeded(seed).part(1).rng());
-            drawn.truncate((HoldOut::default().share * survey.len() as f64) as usize);
+            drawn.truncate((HoldOut::SHARE * survey.len() as f64) as usize);
             Division { seed, fold: 1, rows: Fold::new(survey.len(), |scan| drawn.contains(&scan)) }
         };
         let divisions = (0..runs).map(division).collect();

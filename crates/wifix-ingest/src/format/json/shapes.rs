@@ -189,7 +189,11 @@ impl<'a> Shapes<'a> {
             let is_list = value.get().starts_with('[');
             match self.inside(value, depth) {
                 Ok(Content::Scans(inner)) => scans.get_or_insert_default().extend(inner),
-                Ok(Content::Scan(scan)) if scan.labels != Labels::default() => {
+                // An id alone does not make a scan: each band of one may have it.
+                Ok(Content::Scan(scan))
+                    if Labels { id: None, group: None, ..scan.labels.clone() }
+                        != Labels::default() =>
+                {
                     scans.get_or_insert_default().push(scan);
                 }
                 Ok(Content::Scan(scan)) if scan.readings.iter().any(is_usable) => {
