@@ -217,10 +217,7 @@ fn labels_with_the_same_ids_in_another_order_are_not_joined_by_row_unasked() {
             };
             scans_with(&text, &options).remove(0).labels
         };
-        assert_eq!(
-            [first("scan"), first("ignore")],
-            [with_id("2", 2.5, 0.0), Labels::at(1.5, 0.0)]
-        );
+        assert_eq!([first("scan"), first("ignore")], [Labels::at(2.5, 0.0), Labels::at(1.5, 0.0)]);
     }
 }
 

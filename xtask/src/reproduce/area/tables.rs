@@ -14,7 +14,7 @@ const Z_SCORE: &str = "min-max.type = ['z-score']";
 const RAW: &str = "min-max.type = ['unscaled']\nmin-max.unheard = [100]";
 const SIGMOID: &str = "dnn.output = ['sigmoid']";
 /// Plain gradient descent has a rate of its own, which the paper does not give.
-const DESCENT: &str = "dnn.optimiser = ['gradient-descent']\ndnn.learning_rate = [0.1, 0.3, 0.6]";
+const DESCENT: &str = "dnn.optimiser = ['gradient-descent']\ndnn.learning_rate = [0.1, 0.3, 1]";
 
 /// A row's name, the paper's figure, the scans, the model, and changes to it or more values to try.
 type Case<'a> = (&'static str, &'static str, Part, Model, &'a str);
