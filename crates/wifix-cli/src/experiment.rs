@@ -11,8 +11,9 @@ use wifix::eval::{Report, SiteResults, Summary};
 use wifix::experiment::{Cache, Candidate, Measured, Runner};
 
 use crate::output::{self, Kind, Notes};
-use crate::{compare, progress};
-use file::Experiment;
+use crate::progress;
+use crate::sites::{self, Divided};
+use file::{Experiment, Site};
 use records::Records;
 
 /// A quick run has at most this many scans in each survey, and in each test.
@@ -61,28 +62,16 @@ pub fn run(args: Args) -> Result<()> {
 
     // Every site is read first, so that a fault in the last does not wait for hours of training.
     let (seeds, most) = if args.quick { (1, QUICK_SCANS) } else { (experiment.seeds, usize::MAX) };
-    let has_sweep =
-        experiment.candidates.iter().any(|it| it.variants().len() > 1 && !it.is_oracle());
-    let mut tasks = Vec::new();
-    for site in &experiment.sites {
-        let (mut reading, mut notes) = (Notes::default(), Notes::default());
-        let seeds = compare::seeds(experiment.seed, seeds);
-        let task = site.files(experiment.figure).task(
-            site.hold_out(),
-            seeds,
-            most,
-            [&mut reading, &mut notes],
-        );
-        let context = || format!("site {}", site.name);
-        let (task, _) = task.map_err(with_spelling).with_context(context)?;
-        for division in task.divisions().iter().filter(|_| has_sweep) {
-            task.validation(division).with_context(context)?;
-        }
-        tasks.push((&site.name, task, reading.lines, notes.lines));
-    }
+    let divide = |site: &Site| {
+        let divided = divide(&experiment, site, seeds, most).map_err(with_spelling);
+        divided.with_context(|| format!("site {}", site.name))
+    };
+    let divided = experiment.sites.iter().map(divide).collect::<Result<Vec<_>>>()?;
 
     let (mut sites, mut failures, mut passed_over) = (Vec::new(), Vec::new(), BTreeSet::new());
-    for (site, task, reading, notes) in tasks {
+    for (Site { name: site, .. }, Divided { task, reading, notes, .. }) in
+        experiment.sites.iter().zip(divided)
+    {
         output::note(site);
         records.add_site(site, &task);
         let record = |candidate: &Candidate, measured: &Measured| {
@@ -93,8 +82,9 @@ pub fn run(args: Args) -> Result<()> {
             );
         };
         let (comparison, failed) =
-            compare::measure(&runner, &task, &experiment.candidates, site, record);
+            sites::measure(&runner, &task, &experiment.candidates, site, record);
         failures.extend(failed);
+        let (reading, notes) = (reading.lines, notes.lines);
         sites.push(SiteResults { site: site.clone(), reading, notes, comparison });
     }
     let pipelines = experiment.candidates.iter().map(|it| it.name().to_owned()).collect();
@@ -113,14 +103,21 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
+fn divide(experiment: &Experiment, site: &Site, seeds: usize, most: usize) -> Result<Divided> {
+    let seeds = sites::seeds(experiment.seed, seeds);
+    let divided = site.files(experiment.figure).divide(site.hold_out(), seeds, most)?;
+    if experiment.candidates.iter().any(|it| it.variants().len() > 1 && !it.is_oracle()) {
+        divided.task.divisions().iter().try_for_each(|it| divided.task.validation(it).map(drop))?;
+    }
+    Ok(divided)
+}
+
 /// The readers' advice names options, which this file has under other names.
 fn with_spelling(error: anyhow::Error) -> anyhow::Error {
-    let (cause, hint) = (
-        format!("{error:#}"),
-        "here, --labels is `labels` or `test_labels`, and other \
-        options go under `read`, as in read = { no_header = true, columns = { group = \"day\" } }",
-    );
-    if cause.contains(" --") { anyhow!("{cause}\n{hint}") } else { error }
+    const HINT: &str = "here, --labels is `labels` or `test_labels`, and other options go under \
+        `read`, as in read = { no_header = true, columns = { group = \"day\" } }";
+    let cause = format!("{error:#}");
+    if cause.contains(" --") { anyhow!("{cause}\n{HINT}") } else { error }
 }
 
 fn default_folder(file: &Path, is_quick: bool) -> PathBuf {
@@ -138,7 +135,8 @@ fn remarks(experiment: &Experiment, args: &Args, seeds: usize, failures: &[Strin
         (args.keep_stale, "Some trainings may be those of an earlier build."),
     ];
     let method = format!(
-        "Intervals come from resampling whole points, walks or groups. Seeds: {seeds}. A ratio over all sites is a geometric mean."
+        "Intervals come from resampling whole points, walks or groups. Seeds: {seeds}. \
+         A ratio over all sites is a geometric mean."
     );
     let remarks = remarks.into_iter().filter(|it| it.0).map(|it| it.1.into());
     let failures = failures.iter().map(|failure| format!("Failed: {failure}."));

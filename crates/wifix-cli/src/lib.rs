@@ -24,6 +24,7 @@ mod report;
 mod score;
 mod scoring;
 mod serve;
+mod sites;
 mod tracking;
 mod train;
 mod transform;

@@ -17,13 +17,15 @@
 
 mod cache;
 mod candidate;
+mod hold_out;
 mod runner;
 mod task;
 
 pub use cache::Cache;
 pub use candidate::{Candidate, Sweep};
+pub use hold_out::{Division, HoldOut};
 pub use runner::{Choice, Measured, Runner};
-pub use task::{Division, HoldOut, Task};
+pub use task::Task;
 
 use wifix_core::{Fix, Survey};
 use wifix_eval::Evaluation;

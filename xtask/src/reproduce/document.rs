@@ -20,7 +20,9 @@ cargo xtask reproduce area-table-5   # one experiment; each heading below has it
 cargo xtask reproduce --runs 10      # finished runs are cached until the program changes
 cargo xtask reproduce --quick        # everything, small
 cargo xtask reproduce --docs         # also rewrites this page
-```";
+```
+
+A whole run takes about 23 minutes on two AMD Zen 3 cores.";
 
 /// What one experiment found.
 #[derive(Default)]

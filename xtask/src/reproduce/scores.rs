@@ -60,6 +60,12 @@ impl Scores {
         )
     }
 
+    /// The mean of two parts with so many scans each. Only means and shares stay true.
+    pub fn weighted([a, b]: [&Self; 2], scans: [usize; 2]) -> Self {
+        let share = scans[1] as f64 / (scans[0] + scans[1]) as f64;
+        Self(a.0.iter().zip(&b.0).map(|(a, b)| a + share * (b - a)).collect())
+    }
+
     /// A share is in percent.
     pub fn get(&self, figure: Figure) -> f64 {
         let value =

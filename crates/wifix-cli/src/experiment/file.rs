@@ -11,9 +11,9 @@ use wifix::eval::Figure;
 use wifix::experiment::{Candidate, HoldOut, Sweep};
 use wifix::{Pipeline, Split};
 
-use crate::compare::Files;
 use crate::input::{Input, parsed, paths};
 use crate::pipeline;
+use crate::sites::Files;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 

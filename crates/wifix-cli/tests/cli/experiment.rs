@@ -142,7 +142,7 @@ fn compare_takes_folds_seeds_and_groups_and_its_page_says_so() {
     }
     let by_column = &rows("survey.csv --split group --column group=device")[0];
     for (options, warning) in [
-        ("--split device", "only of the 1 tested"),
+        ("--split device", "devices tested (1)"),
         ("--test survey.csv", "100.0% of the test scans are copies"),
     ] {
         let output = folder

@@ -22,12 +22,14 @@ const TERMS: [(&str, &str, &str); 13] = [
     (
         "EvAAL error",
         "EvAAL",
-        "The error plus 4 m for each floor of difference and 50 m for a wrong building, after the EvAAL positioning contest.",
+        "The error plus 4 m for each floor of difference and 50 m for a wrong building, after \
+         the EvAAL positioning contest.",
     ),
     (
         "Radius",
         "adius",
-        "The distance that a fix gives for itself, within which 95% of such scans should have been taken.",
+        "The distance that a fix gives for itself, within which 95% of such scans should have \
+         been taken.",
     ),
     (
         "Coverage, or within radius",
@@ -37,27 +39,32 @@ const TERMS: [(&str, &str, &str); 13] = [
     (
         "Tightest and widest quarter",
         "quarter",
-        "The quarter of the fixes with the smallest radius, and with the largest. The first should err less.",
+        "The quarter of the fixes with the smallest radius, and with the largest. The first \
+         should err less.",
     ),
     (
         "Confidence",
         "onfidence",
-        "The chance that a fix gives itself of being wholly right: in the right building, floor and place, and within its radius.",
+        "The chance that a fix gives itself of being wholly right: in the right building, floor \
+         and place, and within its radius.",
     ),
     (
         "Unknown",
         "Unknown",
-        "A scan that is unlike anything in the survey. A user gets no location for it, but its best guess is scored if there is one.",
+        "A scan that is unlike anything in the survey. A user gets no location for it, but its \
+         best guess is scored if there is one.",
     ),
     (
         "No signal",
         "o signal",
-        "A scan that heard no access point of the survey. It has no fix and no error, and is a miss in every share.",
+        "A scan that heard no access point of the survey. It has no fix and no error, and is a \
+         miss in every share.",
     ),
     (
         "Interval",
         "interval",
-        "The range in which a figure would probably lie on other scans of the same kind, at 95% confidence. If that of a difference holds 0, it is too close to call.",
+        "The range in which a figure would probably lie on other scans of the same kind, at 95% \
+         confidence. If that of a difference holds 0, it is too close to call.",
     ),
 ];
 

@@ -3,46 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use wifix_core::{Fold, Run, Site, Split, Survey};
+use wifix_core::{Fold, Site, Split, Survey};
 use wifix_eval::{Figure, LEAST_CLUSTERS};
 
-use super::cache;
+use super::hold_out::checked;
+use super::{Division, HoldOut, cache};
 use crate::{Error, Result};
-
-/// The most seeds times folds.
-const MAX_DIVISIONS: usize = 1000;
-
-/// Walks differ so much that a fifth of them can be a third off the truth, so all are tested.
-const FOLDS_OF_WALKS: usize = 5;
-
-/// How part of a survey is held out.
-///
-/// With neither a share nor folds, it is a fifth or, where `Auto` finds walks, each fifth in turn.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct HoldOut {
-    /// What is kept together.
-    pub split: Split,
-    /// The share that is held out, unless there are folds.
-    pub share: Option<f64>,
-    /// The survey is cut into this many parts, and each is held out in turn.
-    pub folds: Option<usize>,
-}
-
-impl HoldOut {
-    /// The share that is held out if none is given.
-    pub const SHARE: f64 = 0.2;
-}
-
-/// The scans of one training and of its test.
-#[derive(Debug, Clone)]
-pub struct Division {
-    /// The seed of the training.
-    pub seed: u64,
-    /// Its number among those of that seed, from 1.
-    pub fold: usize,
-    /// Indices of [`Task::scans`].
-    pub rows: Fold,
-}
 
 /// What every pipeline of a comparison is trained and tested on.
 #[derive(Debug)]
@@ -71,20 +37,7 @@ impl Task {
     ) -> Result<Self> {
         // A faulty scan is refused whichever side of the split it would fall on.
         Site::learn(&survey)?;
-        let (split, mut divisions) = (hold_out.split.resolved(&survey), Vec::new());
-        let is_folded = hold_out.split == Split::Auto
-            && split == Split::Stretch
-            && hold_out.share.is_none()
-            && split.folds(&survey, FOLDS_OF_WALKS, &Run::default()).is_ok();
-        let count = hold_out.folds.or(is_folded.then_some(FOLDS_OF_WALKS));
-        for seed in checked(seeds, count.unwrap_or(1))? {
-            let run = &Run::seeded(seed);
-            let folds = match count {
-                Some(count) => split.folds(&survey, count, run)?,
-                None => vec![split.fold(&survey, hold_out.share.unwrap_or(HoldOut::SHARE), run)?],
-            };
-            divisions.extend((1..).zip(folds).map(|(fold, rows)| Division { seed, fold, rows }));
-        }
+        let (split, divisions) = hold_out.divide(&survey, seeds)?;
         let validation = HoldOut { split, ..HoldOut::default() };
         let mut clusters = split.clusters(&survey)?;
         let tested = divisions.iter().flat_map(|it| &it.rows.test).map(|&row| clusters[row]);
@@ -207,17 +160,11 @@ impl std::fmt::Display for Task {
             formatter.write_str(" on one split")?;
         }
         self.few_groups.map_or(Ok(()), |count| {
-            write!(formatter, "; the intervals speak only of the {count} tested, and not of others")
+            let kind = if self.split == Some(Split::Device) { "devices" } else { "groups" };
+            write!(
+                formatter,
+                "; the intervals speak only of the {kind} tested ({count}), and not of others"
+            )
         })
     }
-}
-
-fn checked(seeds: impl IntoIterator<Item = u64>, folds: usize) -> Result<Vec<u64>> {
-    let seeds = Vec::from_iter(seeds.into_iter().take(MAX_DIVISIONS + 1));
-    if seeds.is_empty() || seeds.len().saturating_mul(folds) > MAX_DIVISIONS {
-        return Err(Error::Experiment(format!(
-            "seeds times folds must be from 1 to {MAX_DIVISIONS}"
-        )));
-    }
-    Ok(seeds)
 }

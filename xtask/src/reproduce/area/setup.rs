@@ -118,7 +118,7 @@ impl Target {
     }
 
     /// A part of the survey, and the same part of the official test scans.
-    fn scans(self, lab: &Lab, part: Part) -> Result<[Survey; 2]> {
+    pub fn scans(self, lab: &Lab, part: Part) -> Result<[Survey; 2]> {
         let site = lab.site(SITE)?;
         let regions = lab.cached("regions", || regions(&site.survey, &site.test))?;
         Ok([(&site.survey, &regions[0]), (&site.test, &regions[1])].map(|(scans, regions)| {

@@ -8,13 +8,14 @@ use super::setup::Part::{self, *};
 use super::setup::*;
 use crate::reproduce::document::Section;
 use crate::reproduce::lab::{Lab, with};
-use crate::reproduce::scores::{self, NONE, Scores};
+use crate::reproduce::scores::{self, NONE, Scores, Trial};
 
 const Z_SCORE: &str = "min-max.type = ['z-score']";
 const RAW: &str = "min-max.type = ['unscaled']\nmin-max.unheard = [100]";
 const SIGMOID: &str = "dnn.output = ['sigmoid']";
 /// Plain gradient descent has a rate of its own, which the paper does not give.
 const DESCENT: &str = "dnn.optimiser = ['gradient-descent']\ndnn.learning_rate = [0.1, 0.3, 1]";
+const DROPOUT: &str = "dnn.input_dropout = [0.3]\nautoencoder.input_dropout = [0.3]";
 
 /// A row's name, the paper's figure, the scans, the model, and changes to it or more values to try.
 type Case<'a> = (&'static str, &'static str, Part, Model, &'a str);
@@ -158,27 +159,36 @@ pub fn headline(lab: &Lab) -> Result<Section> {
         let training = Scores::mean(trials.iter().map(|it| &it.training)).get(target.figure());
         table.push(row.into_iter().chain([format!("{training:.1}%")]));
     }
-    let mut errors = scores::table("Mean error");
-    for (name, part, model, changes) in [
-        ("Core DNN", Core, DNN, ""),
-        (
-            "Core DNN, 30% of readings hidden in training",
-            Core,
-            DNN,
-            "dnn.input_dropout = [0.3]\nautoencoder.input_dropout = [0.3]",
-        ),
-        ("Core k-NN", Core, KNN, ""),
-        ("Core MLP", Core, MLP, ""),
-        ("Edge forest", Edge, FOREST, ""),
-    ] {
+    let trials = |part, model, changes| {
         let pipeline = with(&Target::Points.model(lab, part, model)?.pipeline, changes)?;
-        let trials = Target::Points.trials(lab, part, &pipeline, lab.seeds.end)?;
-        errors.push(scores::row(name, NONE, Figure::MEAN, trials.iter().map(|it| &it.tested)));
+        Target::Points.trials(lab, part, &pipeline, lab.seeds.end)
+    };
+    let [core_scans, edge_scans] =
+        [Target::Points.scans(lab, Core)?, Target::Points.scans(lab, Edge)?];
+    let (edge, mut errors) =
+        (trials(Edge, FOREST, "")?, scores::table("Core DNN and edge forest together"));
+    for (remark, changes) in [("", ""), (", with dropout", DROPOUT)] {
+        let both = |(core, edge): (Trial, &Trial)| {
+            let weights = |side: usize| [core_scans[side].len(), edge_scans[side].len()];
+            [0, 1].map(|side| {
+                Scores::weighted([&core.tested[side], &edge.tested[side]], weights(side))
+            })
+        };
+        let both = Vec::from_iter(trials(Core, DNN, changes)?.into_iter().zip(&edge).map(both));
+        for figure in [Figure::WITHIN_1_5_M, Figure::MEAN] {
+            errors.push(scores::row(&format!("{}{remark}", figure.name), NONE, figure, &both));
+        }
     }
     Ok(Section::new("The 98.8%").table(table).text(VERDICT).table(errors).text(
-        "The random hold-out flatters every model, whose official error is several times larger. \
-         Hiding readings in training, which the paper does not do, recovers part of that.",
+        "The random hold-out flatters the system, whose official error is several times larger. \
+         Hiding 30% of the readings in training, which the paper does not do, recovers part of that.",
     ))
 }
 
-const VERDICT: &str = "TODO";
+const VERDICT: &str = "Within 1.5 m, the 98.8% does not reproduce: the network cannot reach it even \
+    on its own training scans, some of which are identical at different points. For building and \
+    floor it comes close to both of the paper's figures, but the rest of the paper does not follow. \
+    The edge forest has 99% there and not 87%, and neither sigmoid outputs nor unprocessed readings \
+    cost the 26 points or more that the paper reports. Nor does its ranking follow: for building and \
+    floor the four core models are level, and within 1.5 m the DNN is last and k-NN first. Only the \
+    gain of the network from min-max scaling holds under both readings.";
