@@ -73,6 +73,11 @@ pub fn run(args: Args) -> Result<()> {
     let hold_out = HoldOut { split: args.split, share: args.hold_out, folds: args.folds };
     let Divided { task, site, reading, mut notes } =
         files.divide(hold_out, seeds(args.seed, args.seeds), usize::MAX)?;
+    if args.folds.is_none() && task.divisions().len() > args.seeds {
+        output::note(
+            "each pipeline is trained once for each fold; --hold-out 0.2 is quicker, and less sure",
+        );
+    }
     args.report.check_plans(&site.locations(), &mut notes)?;
 
     let runner = Runner { run: progress::run(args.seed), ..Runner::default() };

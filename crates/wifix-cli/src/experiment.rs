@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use wifix::eval::{Report, SiteResults, Summary};
 use wifix::experiment::{Cache, Candidate, Measured, Runner};
 
-use crate::output::{self, Kind, Notes};
+use crate::output::{self, Kind};
 use crate::progress;
 use crate::sites::{self, Divided};
 use file::{Experiment, Site};

@@ -32,8 +32,8 @@ pub fn access_point_id(name: &str) -> String {
 
 /// The name of a floor, building, place or device.
 ///
-/// It prints as it was written. It compares without regard to letter case, full-width letters or a
-/// final full stop, and `2.0` and `02` equal `2`.
+/// It prints as it was written. It compares without regard to letter case, full-width letters, curly
+/// apostrophes or a final full stop, and `2.0` and `02` equal `2`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Label(Arc<str>);
@@ -60,6 +60,7 @@ impl Label {
             if is_padded { text.find(|digit| digit != '0').unwrap_or(text.len() - 1) } else { 0 };
         let narrow = |letter: char| match letter {
             '！'..='～' => char::from((u32::from(letter) - u32::from('！')) as u8 + b'!'),
+            '‘' | '’' => '\'',
             _ => letter,
         };
         text[zeros..].chars().map(narrow).flat_map(char::to_lowercase)

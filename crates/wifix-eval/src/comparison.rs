@@ -143,7 +143,9 @@ impl Comparison {
         let estimate = self.figure().zip(self.rows.first()).and_then(|(it, row)| row.estimate(it));
         let brackets = match estimate.and_then(|estimate| estimate.interval()) {
             Some(_) if self.rows.iter().all(ComparisonRow::has_one_seed) => {
-                format!("{BRACKETS} With one seed, they leave out the luck of training.")
+                format!(
+                    "{BRACKETS} With one seed, they leave out the luck of the split and of training."
+                )
             }
             Some(_) => BRACKETS.into(),
             None => format!(

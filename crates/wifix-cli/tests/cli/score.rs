@@ -62,6 +62,9 @@ fn fixes_are_matched_by_row_number_or_id() {
     let part =
         json(&folder, "score fixes.csv scans.csv --subset --fix-column x=east --fix-column y=3");
     assert_eq!((&part["scans"], &part["mean_error"]), (&1.into(), &1.0.into()));
+    folder.write("named.csv", "place,front\nAnn's room,-41\n");
+    folder.write("fixes.csv", "place\nann’s room\n");
+    assert_eq!(json(&folder, "score fixes.csv named.csv")["place_hit_rate"], 1.0);
     folder.write("shuffled.csv", "scan,x,y,front\n2,0,0,-41\n1,15,0,-80\n");
     folder.write("fixes.csv", "scan,x,y\n1,0,0\n2,0,0\n");
     folder.refused("score fixes.csv shuffled.csv", &["fits both"]);
