@@ -191,4 +191,4 @@ const VERDICT: &str = "Within 1.5 m, the 98.8% does not reproduce: the network c
     The edge forest has 99% there and not 87%, and neither sigmoid outputs nor unprocessed readings \
     cost the 26 points or more that the paper reports. Nor does its ranking follow: for building and \
     floor the four core models are level, and within 1.5 m the DNN is last and k-NN first. Only the \
-    gain of the network from min-max scaling holds under both readings.";
+    gain from min-max scaling holds under both readings.";
