@@ -51,7 +51,7 @@ impl<'a> Drift<'a> {
     pub fn of_copies(train: &Survey, test: &Survey) -> Option<String> {
         let key = |scans: &Survey, scan: usize| {
             let named = |&(number, dbm): &(u32, f32)| {
-                (scans.access_points()[number as usize].clone(), dbm.to_bits())
+                (scans.access_points()[number as usize].as_str(), dbm.to_bits())
             };
             let mut readings = Vec::from_iter(scans.readings(scan).iter().map(named));
             readings.sort_unstable();

@@ -9,7 +9,7 @@ mod plan;
 mod terms;
 
 use maud::{Markup, html};
-use wifix_core::{Location, Site};
+use wifix_core::Site;
 
 pub use plan::FloorPlan;
 
@@ -40,16 +40,14 @@ impl Report {
             page = page.heading("Faults").markup(faults::list(&inspection.faults));
         }
         let (surveyed, check) = (inspection.locations(), inspection.self_check.as_ref());
-        page = self.maps(
-            page,
-            Maps {
-                surveyed: &surveyed,
-                evaluation: check,
-                faults: &inspection.faults,
-                plans: &self.plans,
-                subject: Subject::Points,
-            },
-        )?;
+        page = Maps {
+            surveyed: &surveyed,
+            evaluation: check,
+            faults: &inspection.faults,
+            plans: &self.plans,
+            subject: Subject::Points,
+        }
+        .section(page)?;
         if let Some(check) = check {
             page = next::section(page, check, &surveyed, Subject::Points);
             if surveyed.iter().all(|point| point.position.is_none()) {
@@ -136,25 +134,16 @@ impl Report {
         subject: Subject,
     ) -> Result<Page> {
         let surveyed = &site.map(Site::locations).unwrap_or_default();
-        let page = self.maps(
-            page,
-            Maps {
-                surveyed,
-                evaluation: Some(evaluation),
-                faults: &[],
-                plans: &self.plans,
-                subject,
-            },
-        )?;
+        let page = Maps {
+            surveyed,
+            evaluation: Some(evaluation),
+            faults: &[],
+            plans: &self.plans,
+            subject,
+        }
+        .section(page)?;
         let page = next::section(page, evaluation, surveyed, subject);
         Ok(breakdown::confusions(breakdown::groups(page, evaluation), evaluation))
-    }
-
-    fn maps(&self, page: Page, maps: Maps<'_>) -> Result<Page> {
-        let scans = maps.evaluation.iter().flat_map(|it| it.outcomes()).map(|scan| &scan.truth);
-        let locations: Vec<Location> = maps.surveyed.iter().chain(scans).cloned().collect();
-        self.plans.iter().try_for_each(|plan| plan.check(&locations).map(drop))?;
-        Ok(maps.section(page))
     }
 }
 

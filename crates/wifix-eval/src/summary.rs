@@ -57,8 +57,7 @@ impl Summary {
     pub fn tables(&self) -> Vec<(String, Table)> {
         let mut tables = Vec::new();
         for figure in Figure::DECISIVE {
-            let sites = self.sites.iter().filter(|it| it.comparison.figure() == Some(figure));
-            let sites = Vec::from_iter(sites);
+            let sites = Vec::from_iter(self.sites_decided_by(figure));
             let cells = |site: &SiteResults, pipeline: &str| site.row(pipeline)?.cell(figure);
             tables.push((
                 format!("{}, with its 95% interval", figure.name),
@@ -78,8 +77,7 @@ impl Summary {
     ///
     /// `None` unless both worked on all the sites that this figure decides.
     pub fn ratio(&self, pipeline: &str, figure: Figure) -> Option<Estimate> {
-        let sites = self.sites.iter().filter(|it| it.comparison.figure() == Some(figure));
-        let ratios = sites.map(|site| {
+        let ratios = self.sites_decided_by(figure).map(|site| {
             let [ours, theirs] =
                 [pipeline, &self.baseline].map(|it| site.row(it)?.estimate(figure));
             Some(ours?.paired(&theirs?, |a, b| a / b)).filter(|ratio| ratio.value.is_finite())
@@ -108,6 +106,10 @@ impl Summary {
         });
         let notes = self.site_notes().map(|note| format!("\n{}\n", latex_text(&note)));
         [Self::LATEX_OPENING.into()].into_iter().chain(tables).chain(notes).collect()
+    }
+
+    fn sites_decided_by(&self, figure: Figure) -> impl Iterator<Item = &SiteResults> {
+        self.sites.iter().filter(move |site| site.comparison.figure() == Some(figure))
     }
 
     fn site_notes(&self) -> impl Iterator<Item = String> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use foldhash::HashMap;
-use wifix_core::{Fix, Label, Labels, Location, Status, Survey};
+use wifix_core::{Fix, Label, Location, Status, Survey};
 
 use crate::bytes::source::Source;
 use crate::error::{Error, Result, quoted};
@@ -107,11 +107,10 @@ impl Rows {
                 let number = |column, most, meaning| {
                     up_to(text(column), most, meaning).map_err(|error| blame(error, column))
                 };
-                let Labels { position, floor, building, place, id, .. } = labels;
-                let guess = Some(Location { position, floor, building, place });
+                let guess = Some(Location::from(&labels));
                 let best_guess = guess.filter(|guess| *guess != Location::default());
                 let stated = status_of(text(status), best_guess.is_some());
-                keys.extend(id);
+                keys.extend(labels.id);
                 fixes.push(Fix {
                     status: stated.map_err(|error| blame(error, status))?,
                     best_guess,

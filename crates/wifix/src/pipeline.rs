@@ -5,6 +5,7 @@ mod tree;
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
@@ -30,11 +31,11 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_DEPTH: usize = 32;
 
 /// A tree of stages and their settings, ready to train.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Pipeline {
     text: String,
-    root: Box<dyn Learner>,
-    tracker: Box<dyn TrackLearner>,
+    root: Arc<dyn Learner>,
+    tracker: Arc<dyn TrackLearner>,
 }
 
 impl Pipeline {
@@ -80,7 +81,7 @@ impl Pipeline {
     pub fn from_toml(text: &str) -> Result<Self> {
         let mut table = tables(text).map_err(Error::Pipeline)?;
         let tracker = table.get_mut().remove(TRACKER).map(|tracker| parse(text, tracker));
-        let tracker = tracker.unwrap_or_else(|| Ok(Box::new(BayesFilter::default()) as _));
+        let tracker = tracker.unwrap_or_else(|| Ok(Arc::new(BayesFilter::default()) as _));
         let root = parse(text, Spanned::new(0..0, DeValue::Table(table.into_inner())));
         let (root, tracker) = (root.map_err(Error::Pipeline)?, tracker.map_err(Error::Pipeline)?);
         Ok(Self { text: text.into(), root, tracker })
@@ -88,15 +89,15 @@ impl Pipeline {
 
     /// A pipeline from stages put together in code, such as a [`Branch`](crate::Branch).
     pub fn new(root: impl Learner + 'static) -> Result<Self> {
-        Self::of_stages(Box::new(root), Box::new(BayesFilter::default()))
+        Self::of_stages(Arc::new(root), Arc::new(BayesFilter::default()))
     }
 
     /// The same pipeline with another tracker.
     pub fn with_tracker(self, tracker: impl TrackLearner + 'static) -> Result<Self> {
-        Self::of_stages(self.root, Box::new(tracker))
+        Self::of_stages(self.root, Arc::new(tracker))
     }
 
-    fn of_stages(root: Box<dyn Learner>, tracker: Box<dyn TrackLearner>) -> Result<Self> {
+    fn of_stages(root: Arc<dyn Learner>, tracker: Arc<dyn TrackLearner>) -> Result<Self> {
         let pipeline = Self { text: String::new(), root, tracker };
         let text = pipeline.settings()?;
         tables(&text).map_err(Error::Pipeline)?;

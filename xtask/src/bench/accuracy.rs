@@ -8,6 +8,7 @@ mod places;
 mod seeds;
 pub mod splits;
 
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -106,7 +107,7 @@ fn evaluate(pipeline: &Pipeline, scans: &Scans) -> Result<Evaluation> {
 }
 
 fn measure(pipeline: &Pipeline, scans: &Scans, seeds: u64) -> Result<ComparisonRow> {
-    let candidate = Candidate::new("", Pipeline::from_toml(pipeline.text())?);
+    let candidate = Candidate::new("", pipeline.clone());
     Ok(runner()?.measure(&task(scans, seeds)?, &candidate)?.row)
 }
 
@@ -116,10 +117,10 @@ fn task(scans: &Scans, seeds: u64) -> Result<Task> {
 
 /// The engine, with a cache that lasts until this program changes.
 fn runner() -> Result<Runner> {
-    Ok(Runner {
-        cache: Some(Cache::new(crate::root().join("target/accuracy"))?),
-        ..Runner::default()
-    })
+    // Opening it reads the whole program, so that is done once.
+    static CACHE: LazyLock<wifix::Result<Cache>> =
+        LazyLock::new(|| Cache::new(crate::root().join("target/accuracy")));
+    Ok(Runner { cache: Some(CACHE.as_ref()?.clone()), ..Runner::default() })
 }
 
 fn mean_error(result: &Evaluation) -> f64 {

@@ -125,7 +125,6 @@ impl Lab {
 
 /// The pipeline with settings such as `dnn.epochs = [5]`, each a sweep of one value.
 pub fn with(pipeline: &Pipeline, settings: &str) -> Result<Pipeline> {
-    let swept =
-        Candidate::new("", Pipeline::from_toml(pipeline.text())?).sweep(&settings.parse()?)?;
-    Ok(Pipeline::from_toml(swept.variants()[0].1.text())?)
+    let swept = Candidate::new("", pipeline.clone()).sweep(&settings.parse()?)?;
+    Ok(swept.variants()[0].1.clone())
 }

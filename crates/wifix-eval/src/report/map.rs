@@ -14,7 +14,7 @@ use super::FloorPlan;
 use super::next::{loss, weak_spots};
 use crate::format::metres;
 use crate::names::Area;
-use crate::{ErrorStats, Evaluation, Fault, Page};
+use crate::{ErrorStats, Evaluation, Fault, Page, Result};
 use floor::Floor;
 
 /// These keep the page small and quick to draw on a site of any size.
@@ -58,10 +58,11 @@ pub(super) struct Maps<'a> {
 
 impl<'a> Maps<'a> {
     /// The maps, if anything has coordinates.
-    pub fn section(&self, page: Page) -> Page {
+    pub fn section(&self, page: Page) -> Result<Page> {
+        self.check_plans()?;
         let mut floors = Vec::from_iter(self.floors());
         if floors.is_empty() {
-            return page;
+            return Ok(page);
         }
         let mut page = page.heading("Maps");
         if floors.len() > MOST_MAPS {
@@ -79,7 +80,7 @@ impl<'a> Maps<'a> {
             floors.truncate(MOST_MAPS);
         }
         let errors = self.evaluation.and_then(|evaluation| evaluation.error);
-        page.markup(html! {
+        Ok(page.markup(html! {
             @if errors.is_some() { p { (self.subject.meaning()) } }
             (self.legend(errors))
             // Each image is embedded once, however many floors it is drawn under.
@@ -95,7 +96,16 @@ impl<'a> Maps<'a> {
                     (floor.draw(plan, errors, self.subject).unwrap_or_default())
                 }
             } }
-        })
+        }))
+    }
+
+    fn check_plans(&self) -> Result<()> {
+        if self.plans.is_empty() {
+            return Ok(());
+        }
+        let scans = self.evaluation.iter().flat_map(|it| it.outcomes()).map(|scan| &scan.truth);
+        let locations: Vec<Location> = self.surveyed.iter().chain(scans).cloned().collect();
+        self.plans.iter().try_for_each(|plan| plan.check(&locations).map(drop))
     }
 
     fn floors(&self) -> BTreeMap<Area, Floor<'a>> {

@@ -102,10 +102,9 @@ impl LabelFiles {
     /// Labels the next scans.
     pub fn join(&mut self, scans: &mut [Labels]) -> Result<()> {
         self.has_ids |= scans.iter().any(|labels| labels.id.is_some());
-        let ids = Vec::from_iter(scans.iter().map(|labels| labels.id.clone()));
         for file in &mut self.files {
             for (index, labels) in scans.iter_mut().enumerate() {
-                let row = match ids[index].as_ref().filter(|_| !file.row_of_id.is_empty()) {
+                let row = match labels.id.as_ref().filter(|_| !file.row_of_id.is_empty()) {
                     Some(id) => file.row_with(id.as_str())?,
                     None => self.scans + index,
                 };

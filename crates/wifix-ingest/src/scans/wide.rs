@@ -39,7 +39,6 @@ pub(super) fn read(
 /// What one part gives.
 struct Block {
     scans: Survey,
-
     notes: Notes,
 }
 
@@ -69,7 +68,6 @@ impl<'a> Wide<'a> {
             sink.notes
                 .remark("some columns name the same access point; the strongest reading counts");
         }
-
         Self { layout, fit: layout.fit(), unheard, empty, signals }
     }
 

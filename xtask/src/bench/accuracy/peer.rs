@@ -28,5 +28,5 @@ pub(super) fn choose(site: &str, scans: &Scans) -> Result<(String, Pipeline)> {
     let peer = Candidate::new("peer", Pipeline::from_toml(KNN)?).sweep(&sweep.parse()?)?;
     let (setting, pipeline) = &peer.variants()[runner()?.choose(&task(scans, 1)?, &peer)?.best];
     let values = setting.split(", ").filter_map(|part| Some(part.split_once('=')?.1));
-    Ok((Vec::from_iter(values).join(", "), Pipeline::from_toml(pipeline.text())?))
+    Ok((Vec::from_iter(values).join(", "), pipeline.clone()))
 }

@@ -1,5 +1,7 @@
 //! The scans and the models of the area-segmentation paper.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use rand::seq::SliceRandom;
 use wifix::eval::Figure;
@@ -90,7 +92,7 @@ impl Target {
         let candidate =
             lab.candidate(&format!("{part:?} {self:?}"), pipeline)?.sweep(&open.parse()?)?;
         let (setting, pipeline) = &candidate.variants()[lab.runner.choose(&task, &candidate)?.best];
-        Ok(Chosen { setting: setting.clone(), pipeline: Pipeline::from_toml(pipeline.text())? })
+        Ok(Chosen { setting: setting.clone(), pipeline: pipeline.clone() })
     }
 
     /// The first `runs` runs. Each holds out a random fifth, from the other half of the scans.
@@ -106,6 +108,7 @@ impl Target {
             let mut drawn = halves(&survey).test;
             drawn.shuffle(&mut Run::seeded(seed).part(1).rng());
             drawn.truncate((HoldOut::SHARE * survey.len() as f64) as usize);
+            let drawn: HashSet<usize> = drawn.into_iter().collect();
             Division { seed, fold: 1, rows: Fold::new(survey.len(), |scan| drawn.contains(&scan)) }
         };
         let divisions = (0..runs).map(division).collect();
