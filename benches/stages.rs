@@ -10,7 +10,7 @@ use xtask::bench::speed::stages::Inputs;
 
 // As in the `wifix` binary.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: wifix_cli::Allocator = wifix_cli::Allocator;
 
 fn main() -> Result<()> {
     let mut criterion = Criterion::default()

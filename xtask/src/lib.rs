@@ -2,7 +2,6 @@
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
 pub mod bench;
-pub mod fetch;
 pub mod reproduce;
 pub mod surveys;
 

@@ -8,7 +8,7 @@ use clap::Parser;
 
 // As in the `wifix` binary, so that times are what its users get.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: wifix_cli::Allocator = wifix_cli::Allocator;
 
 /// Tasks for developing wifix.
 #[derive(Parser)]
@@ -29,8 +29,12 @@ enum Task {
 fn run(task: Task) -> Result<()> {
     match task {
         Task::Fetch { names } => {
-            let folder = xtask::fetch::ensure(&Vec::from_iter(names.iter().map(String::as_str)))?;
-            println!("The surveys are in {}, and match their checksums.", folder.display());
+            let datasets = xtask::surveys::datasets();
+            datasets.fetch(&Vec::from_iter(names.iter().map(String::as_str)))?;
+            println!(
+                "The surveys are in {}, and match their checksums.",
+                datasets.folder.display()
+            );
             Ok(())
         }
         Task::Reproduce(args) => xtask::reproduce::run(&args),

@@ -49,11 +49,12 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: Args, program: Option<PathBuf>) -> Result<()> {
     let experiment = Experiment::open(&args.file, args.data.as_deref())
         .with_context(|| args.file.display().to_string())?;
     let folder = args.output.clone().unwrap_or_else(|| default_folder(&args.file, args.quick));
-    let mut cache = Cache::new(folder.join("cache"))?;
+    let program = program.map_or_else(std::env::current_exe, Ok)?;
+    let mut cache = Cache::of_program(folder.join("cache"), &program)?;
     cache.keeps_stale = args.keep_stale;
     OUTPUTS.iter().try_for_each(|(name, kind)| kind.check(&folder.join(name)))?;
     let mut records = Records::new(&experiment, &cache, args.quick)?;

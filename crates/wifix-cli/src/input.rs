@@ -13,7 +13,8 @@ use wifix::{Locator, Survey};
 use crate::output::Notes;
 use crate::progress;
 
-/// What a file cannot tell about itself. An experiment file has the same options under `read`.
+/// What a file cannot tell about itself. An experiment file and the Python package have
+/// the same options.
 #[derive(clap::Args, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[command(next_help_heading = "Reading files")]
@@ -130,7 +131,7 @@ impl Input {
     }
 
     /// Reads the files as one survey, and prints the notes on them.
-    pub fn read(
+    pub(crate) fn read(
         &self,
         paths: &[PathBuf],
         locator: Option<&Locator>,
@@ -140,20 +141,15 @@ impl Input {
     }
 
     /// Reads more scans of the site of `survey`, with their own files of labels if they have any.
-    pub fn read_beside(
+    pub(crate) fn read_beside(
         &self,
         survey: &Loaded,
         paths: &[PathBuf],
         labels: &[PathBuf],
         notes: &mut Notes,
     ) -> Result<Survey> {
-        let options = ReadOptions {
-            labels: labels.to_vec(),
-            survey_unheard: survey.notes.unheard,
-            survey_columns: survey.notes.numbered_columns,
-            known_access_points: survey.survey.access_points().to_vec(),
-            ..self.options(None)
-        };
+        let options =
+            ReadOptions { labels: labels.to_vec(), ..survey.options_beside(self.options(None)) };
         Ok(read(paths, &options, notes)?.survey)
     }
 }

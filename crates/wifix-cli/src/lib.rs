@@ -29,14 +29,19 @@ mod tracking;
 mod train;
 mod transform;
 
+use std::ffi::OsString;
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+pub use input::Input;
 /// The `wifix` binary's `#[global_allocator]`. Name it as yours for the same speed.
 pub use mimalloc::MiMalloc as Allocator;
+pub use output::Kind as FileKind;
+pub use progress::run as run_with_bars;
 
 /// Wi-Fi fingerprint positioning: learn a site from a survey, then say where a scan was taken.
 #[derive(Parser)]
@@ -84,7 +89,7 @@ enum Command {
     },
 }
 
-fn run(cli: Cli) -> Result<()> {
+fn dispatch(cli: Cli, program: Option<PathBuf>) -> Result<()> {
     if let Some(threads) = cli.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
@@ -95,7 +100,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Evaluate(args) => evaluate::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Score(args) => score::run(args),
-        Command::Experiment(args) => experiment::run(args),
+        Command::Experiment(args) => experiment::run(args, program),
         Command::Transform(args) => transform::run(args),
         Command::Record(args) => record::run(args),
         Command::Inspect(args) => inspect::run(args),
@@ -113,7 +118,7 @@ fn run(cli: Cli) -> Result<()> {
 
 /// The decoders of Parquet and of workbooks panic on some damaged files. The reader makes an error
 /// of that, so their own message would only confuse.
-fn silence_decoders() {
+pub fn silence_decoders() {
     let print = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         let file = panic.location().map_or("", |place| place.file());
@@ -126,11 +131,19 @@ fn silence_decoders() {
 /// Runs the command that the process's arguments name, and gives its exit status.
 pub fn main() -> ExitCode {
     silence_decoders();
-    match run(Cli::parse()) {
+    run(std::env::args_os(), None).into()
+}
+
+/// Runs the command in `arguments`, whose first is the program's name, and gives its exit status.
+///
+/// `library` is the file that holds this code, if that is not the running program. Results that an
+/// experiment has kept are stale once it changes. `--help` and a bad option end the process.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, library: Option<PathBuf>) -> u8 {
+    match dispatch(Cli::parse_from(arguments), library) {
         Err(error) if !output::is_closed_pipe(&error) => {
             output::note(format_args!("error: {error:#}"));
-            ExitCode::from(2)
+            2
         }
-        _ => ExitCode::SUCCESS,
+        _ => 0,
     }
 }

@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use wifix::eval::Drift;
 use wifix::ingest::{self, spreadsheet_text};
-use wifix::live::TrackLimits;
+use wifix::live::{Gaps, TrackLimits};
 use wifix::{Fix, FixRecord, Locator, Survey};
 
 use crate::input::Input;
 use crate::output::Notes;
-use crate::tracking::{Gaps, Tracking};
+use crate::tracking::Tracking;
 
 const HEADER: &str = "scan,status,x,y,lat,lon,floor,building,place,confidence,radius\n";
 
@@ -96,7 +96,7 @@ pub fn run(args: Args) -> Result<()> {
             .print(&recording, &args.tracking.fixes(&locator, &recording, &down, &mut notes)?)?;
     }
     notes.about(&args.scans, [read.lines(), drift.warnings()].concat());
-    gaps.add_notes(&args.tracking, &mut notes);
+    gaps.warnings(false).into_iter().for_each(|warning| notes.say(warning));
     Ok(())
 }
 

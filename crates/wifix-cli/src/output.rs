@@ -61,7 +61,9 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
 /// The kinds of file that commands write.
 #[derive(Clone, Copy)]
 pub enum Kind {
+    /// A trained model.
     Model,
+    /// An HTML report.
     Report,
     /// Results as text that starts so.
     Table(&'static str),

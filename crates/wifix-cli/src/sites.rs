@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
-use wifix::eval::{Comparison, Drift, Figure};
-use wifix::experiment::{self, Candidate, HoldOut, Measured, Runner, Task};
+use anyhow::{Context, Result};
+use wifix::Site;
+use wifix::eval::{Comparison, Figure};
+use wifix::experiment::{Candidate, HoldOut, Measured, Runner, Task};
 use wifix::ingest::names;
-use wifix::{Fix, Site, Survey};
 
 use crate::input::Input;
 use crate::output::Notes;
@@ -56,46 +56,21 @@ impl Files<'_> {
         let mut task = task.with_context(|| names(self.survey))?;
         task.decided_by = self.figure;
         notes.say(&task);
-        let [train, test] = task.sides(&task.divisions()[0]);
-        let site = Site::learn(&train).with_context(|| names(self.survey))?.0;
-        notes.about(
-            tested,
-            Drift::of_test(&site, &test).into_iter().chain(Drift::of_copies(&train, &test)),
-        );
-        check_labels(&site, &test, self.figure).with_context(|| names(tested))?;
-        // Each fold trains on other points.
-        let is_folded = task.divisions().iter().any(|division| division.fold > 1);
-        let site = if is_folded { Site::learn(task.scans())?.0 } else { site };
+        notes.about(tested, task.review().with_context(|| names(tested))?);
+        let site = task.site().with_context(|| names(self.survey))?;
         Ok(Divided { task, site, reading, notes })
     }
 }
 
-/// Refuses, before any training, test scans on which no model of the site could be scored.
-fn check_labels(site: &Site, test: &Survey, figure: Option<Figure>) -> Result<()> {
-    let guess = |at| Fix { best_guess: Some(at), ..Fix::NO_SIGNAL };
-    let fixes = site.locations().into_iter().map(guess).cycle().take(test.len());
-    let evaluation = experiment::score(test, fixes)?;
-    if let Some(figure) = figure.filter(|&figure| evaluation.figure(figure).is_none()) {
-        bail!("their labels give no `{}`; name another figure, or none", figure.key);
-    }
-    Ok(())
-}
-
-/// The pipelines that work, and why the others fail. One does not cost the results of the rest.
+/// The pipelines that work, and why the others fail.
 pub fn measure(
     runner: &Runner,
     task: &Task,
     candidates: &[Candidate],
     site: &str,
-    mut each: impl FnMut(&Candidate, &Measured),
+    each: impl FnMut(&Candidate, &Measured),
 ) -> (Comparison, Vec<String>) {
-    let mut comparison = Comparison { rows: Vec::new(), decided_by: task.decided_by };
-    let mut failures = Vec::new();
-    for candidate in candidates {
-        match runner.measure(task, candidate).inspect(|measured| each(candidate, measured)) {
-            Ok(measured) => comparison.rows.push(measured.row),
-            Err(cause) => failures.push(format!("{} on {site}: {cause}", candidate.name())),
-        }
-    }
-    (comparison, failures)
+    let (comparison, failures) = runner.compare(task, candidates, each);
+    let failures = failures.iter().map(|(name, cause)| format!("{name} on {site}: {cause}"));
+    (comparison, failures.collect())
 }

@@ -1,10 +1,8 @@
 //! `--track` and `--smooth`, which `locate` and `evaluate` share.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
-use wifix::live::TrackLimits;
-use wifix::{Fix, Label, Locator, Survey};
+use wifix::live::Gaps;
+use wifix::{Fix, Locator, Survey};
 
 use crate::output::Notes;
 
@@ -37,57 +35,7 @@ impl Tracking {
         }
         let mut gaps = Gaps::default();
         gaps.count(scans);
-        gaps.add_notes(self, notes);
+        gaps.warnings(self.smooth).into_iter().for_each(|warning| notes.say(warning));
         Ok(if self.smooth { locator.smooth(scans, down) } else { locator.track(scans, down) }?)
-    }
-}
-
-/// Counts the scans that cannot follow another.
-#[derive(Default)]
-pub struct Gaps {
-    last_times: BTreeMap<Label, f64>,
-    unlabelled: usize,
-    out_of_order: usize,
-    in_a_track: usize,
-}
-
-impl Gaps {
-    pub fn count(&mut self, scans: &Survey) {
-        let limits = TrackLimits::default();
-        if self.last_times.len() > limits.devices {
-            self.last_times.clear();
-        }
-        for labels in scans.labels() {
-            let Some((device, time)) = labels.device.clone().zip(labels.time) else {
-                self.unlabelled += 1;
-                continue;
-            };
-            if let Some(last) = self.last_times.insert(device, time) {
-                self.out_of_order += usize::from(time < last);
-                self.in_a_track += usize::from((time - last).abs() <= limits.idle_seconds);
-            }
-        }
-    }
-
-    pub fn add_notes(&self, tracking: &Tracking, notes: &mut Notes) {
-        let (Some(option), Self { unlabelled, out_of_order, .. }) = (tracking.option(), self)
-        else {
-            return;
-        };
-        if *unlabelled > 0 {
-            notes.say(format_args!(
-                "{option}: {unlabelled} scans lack a `device` or a `time`, and were located alone"
-            ));
-        }
-        if *out_of_order > 0 && tracking.track {
-            notes.say(format_args!(
-                "--track: {out_of_order} scans are earlier than their device's last, and began a new \
-                 track; sort them by time, or use --smooth"
-            ));
-        } else if self.in_a_track + out_of_order == 0 && !self.last_times.is_empty() {
-            notes.say(format_args!(
-                "{option}: no device has two scans within 10 minutes, so each was located alone"
-            ));
-        }
     }
 }

@@ -63,8 +63,7 @@ pub fn run(args: Args) -> Result<()> {
         };
         anyhow::Error::from(cause).context(files)
     })?;
-    let locator = locator.with_unheard(scans.notes.unheard);
-    let locator = locator.with_numbered_columns(scans.notes.numbered_columns);
+    let locator = locator.with_notes(&scans.notes);
     Kind::Model.write(&args.output, &locator.to_bytes()?)?;
 
     if silent > 0 {

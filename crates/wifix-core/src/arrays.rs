@@ -3,22 +3,24 @@
 //! Stages compute in `f32`. So that `f64` data loses nothing that matters, a column that lies far
 //! from 0, such as a time stamp, is centred first.
 
+mod records;
+
 use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
-use linfa::{DatasetBase, Float};
-use ndarray::{Array2, ArrayBase, ArrayView1, ArrayView2, Axis, Data, Ix2};
+pub use linfa::Float;
+use ndarray::{Array2, ArrayView1, ArrayView2};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wifix_math::simd::{LANES, vectorised};
 use wifix_math::stats::mean_and_variance;
 
+pub use records::{Csr, Records};
+
 use crate::{Error, Features, Result, Transform};
 
 /// A column is centred if its middle is this many times its range away from 0.
 const FAR: f64 = 8.0;
-/// Rows are made sparse if at most this share of the training cells is not 0.
-const SPARSE_SHARE: f64 = 0.2;
 /// A column that is nearly constant is scaled to span this at most, or its rare values would
 /// drown the other columns.
 const WIDEST: f64 = 6.0;
@@ -76,11 +78,12 @@ fn wide<F: Float>(value: F) -> f64 {
 
 impl Encoding {
     /// The encoding of a training table, and the table so encoded.
-    pub fn fit<F: Float>(table: ArrayView2<'_, F>, scaling: Scaling) -> Result<(Self, Features)> {
-        if table.is_empty() {
+    pub fn fit<F: Float>(table: Records<'_, F>, scaling: Scaling) -> Result<(Self, Features)> {
+        let (rows, width) = table.dim();
+        if rows == 0 || width == 0 {
             return Err(Error::Empty("the table has no rows, or no columns"));
         }
-        let (ranges, is_sparse) = ranges(table);
+        let (ranges, is_sparse) = table.ranges();
         let absent = match scaling {
             Scaling::StandardiseWithGaps => Absent::Nan,
             Scaling::Standardise => Absent::Nothing,
@@ -99,7 +102,7 @@ impl Encoding {
                 (0.0, high.max(-low))
             }
             _ => {
-                let cells = table.column(column).into_iter().map(|&cell| wide(cell));
+                let cells = (0..rows).map(|row| wide(table.get(row, column)));
                 let (mean, variance) = mean_and_variance(cells.filter(|cell| !cell.is_nan()));
                 let is_exact = matches!(scaling, Scaling::Standardise | Scaling::Together);
                 let least = if is_exact { 0.0 } else { (high - low) / WIDEST };
@@ -110,7 +113,7 @@ impl Encoding {
             ranges.into_iter().enumerate().map(fit_column).unzip();
         if scaling == Scaling::Together {
             let squares: f64 = units.iter().map(|unit| unit * unit).sum();
-            units.fill((squares / table.ncols() as f64).sqrt());
+            units.fill((squares / width as f64).sqrt());
         }
         let units =
             units.into_iter().map(|unit| if unit.is_normal() { unit } else { 1.0 }).collect();
@@ -133,20 +136,20 @@ impl Encoding {
     fn apply<F: Float>(
         &self,
         stage: &impl Transform,
-        table: ArrayView2<'_, F>,
+        table: Records<'_, F>,
     ) -> Result<Array2<f32>> {
+        let rows = table.dim().0;
         let apply = |first: usize, count: usize| {
-            let rows = table.slice_axis(Axis(0), (first..table.nrows().min(first + count)).into());
-            stage.apply(&self.encode(rows, first)?)
+            stage.apply(&self.encode(table.rows(first..rows.min(first + count)), first)?)
         };
         // The time of the first few rows says whether the rest are worth sharing out.
         let (start, few) = (Instant::now(), *BLOCK.start() / 4);
         let mut parts = vec![apply(0, few)];
-        let rest = table.nrows().saturating_sub(few);
+        let rest = rows.saturating_sub(few);
         let is_slow = start.elapsed().mul_f64(rest as f64 / few as f64) > LEAST_SHARED.0;
         let threads = if is_slow { rayon::current_num_threads() } else { 1 };
         let block = rest.div_ceil(threads).clamp(*BLOCK.start(), *BLOCK.end());
-        let firsts = (few..table.nrows()).into_par_iter().step_by(block);
+        let firsts = (few..rows).into_par_iter().step_by(block);
         parts.par_extend(
             firsts
                 .with_min_len(if is_slow { 1 } else { usize::MAX })
@@ -163,8 +166,7 @@ impl Encoding {
                 Cow::from(part.to_dense())
             });
         }
-        Array2::from_shape_vec((table.nrows(), width), cells)
-            .map_err(|cause| Error::Data(cause.to_string()))
+        Array2::from_shape_vec((rows, width), cells).map_err(|cause| Error::Data(cause.to_string()))
     }
 
     /// The table that these encoded cells stand for.
@@ -181,12 +183,44 @@ impl Encoding {
     }
 
     /// `first` is the number of the table's first row, for errors.
-    fn encode<F: Float>(&self, table: ArrayView2<'_, F>, first: usize) -> Result<Features> {
-        let width = self.width();
-        if table.ncols() != width {
-            return Err(Error::Width { expected: width, found: table.ncols() });
+    fn encode<F: Float>(&self, table: Records<'_, F>, first: usize) -> Result<Features> {
+        let (rows, found) = table.dim();
+        match table {
+            _ if found != self.width() => Err(Error::Width { expected: self.width(), found }),
+            Records::Sparse(table) if self.absent == Absent::Zero => {
+                self.encode_sparse(table, rows, first)
+            }
+            _ => self.encode_dense(table.dense().view(), first),
         }
-        let table = table.as_standard_layout();
+    }
+
+    fn encode_sparse<F: Float>(
+        &self,
+        table: Csr<'_, F>,
+        rows: usize,
+        first: usize,
+    ) -> Result<Features> {
+        // A centred column has a value even in the rows that have no entry for it.
+        let is_centred = |column: u32| self.offsets[column as usize] != 0.0;
+        let centred = Vec::from_iter((0..self.width() as u32).filter(|&it| is_centred(it)));
+        let (mut features, mut cells) = (Features::sparse(self.width()), Vec::new());
+        for row in 0..rows {
+            let always = centred.iter().map(|&column| (column, table.get(row, column as usize)));
+            for (column, value) in table.row(row).filter(|it| !is_centred(it.0)).chain(always) {
+                let at = column as usize;
+                let cell = ((wide(value) - self.offsets[at]) * self.units[at].recip()) as f32;
+                if cell.is_nan() || cell.abs() > LARGEST {
+                    return Err(out_of_range(value, first + row, at));
+                }
+                cells.push((column, cell));
+            }
+            features.push(cells.drain(..).filter(|cell| cell.1 != 0.0));
+        }
+        Ok(features)
+    }
+
+    fn encode_dense<F: Float>(&self, table: ArrayView2<'_, F>, first: usize) -> Result<Features> {
+        let (width, table) = (self.width(), table.as_standard_layout());
         let source = table.as_slice().unwrap_or_default();
         // Several rows at a time are a whole number of vectors.
         let repeats = LANES.min(table.nrows()).max(1);
@@ -214,13 +248,7 @@ impl Encoding {
             if cell.is_nan() { self.absent != Absent::Nan } else { cell.abs() > LARGEST }
         };
         if !all_fit && let Some(at) = cells.iter().position(is_bad) {
-            let (row, column) = (first + at / width, at % width);
-            return Err(match source[at].is_finite() {
-                true => Error::Data(format!(
-                    "row {row}, column {column} is over 1e15, or that much larger than in training"
-                )),
-                false => Error::NotFinite { row, column },
-            });
+            return Err(out_of_range(source[at], first + at / width, at % width));
         }
         match self.absent {
             Absent::Nothing => Features::dense(width, cells),
@@ -233,6 +261,15 @@ impl Encoding {
                 Ok(features)
             }
         }
+    }
+}
+
+fn out_of_range<F: Float>(value: F, row: usize, column: usize) -> Error {
+    match value.is_finite() {
+        true => Error::Data(format!(
+            "row {row}, column {column} is over 1e15, or that much larger than in training"
+        )),
+        false => Error::NotFinite { row, column },
     }
 }
 
@@ -261,17 +298,13 @@ impl<S: Transform> TryFrom<Stored<S>> for Encoded<S> {
 }
 
 impl<S: Transform> Encoded<S> {
-    /// Fits a stage on a dataset's records. Rows with unequal weights are refused.
-    pub fn fit<F: Float, D: Data<Elem = F>, T>(
-        data: &DatasetBase<ArrayBase<D, Ix2>, T>,
+    /// Fits a stage on the records.
+    pub fn fit<F: Float>(
+        records: Records<'_, F>,
         scaling: Scaling,
         fit: impl FnOnce(Features) -> Result<S>,
     ) -> Result<Self> {
-        if data.weights.iter().any(|weight| *weight != data.weights[0]) {
-            let reason = "rows with weights are not supported: repeat or sample rows instead";
-            return Err(Error::Data(reason.into()));
-        }
-        let (encoding, features) = Encoding::fit(data.records.view(), scaling)?;
+        let (encoding, features) = Encoding::fit(records, scaling)?;
         Stored { encoding, stage: fit(features)? }.try_into()
     }
 
@@ -291,43 +324,9 @@ impl<S: Transform> Encoded<S> {
     }
 
     /// What the stage makes of each row of a table, on all cores.
-    pub fn apply<F: Float>(&self, table: ArrayView2<'_, F>) -> Result<Array2<f32>> {
+    pub fn apply<F: Float>(&self, table: Records<'_, F>) -> Result<Array2<f32>> {
         self.encoding().apply(self.stage(), table)
     }
-}
-
-/// The least and the greatest value of each column, and whether the table is mostly 0.
-fn ranges<F: Float>(table: ArrayView2<'_, F>) -> (Vec<[f64; 2]>, bool) {
-    let (width, table) = (table.ncols(), table.as_standard_layout());
-    let tile = width * LANES.min(table.nrows());
-    let scan = |cells: &[F]| {
-        let (mut lows, mut highs, mut filled) =
-            (vec![F::infinity(); tile], vec![F::neg_infinity(); tile], 0);
-        vectorised(
-            #[inline(always)]
-            || {
-                for cells in cells.chunks(tile) {
-                    for ((low, high), &cell) in lows.iter_mut().zip(&mut highs).zip(cells) {
-                        *low = if cell < *low { cell } else { *low };
-                        *high = if cell > *high { cell } else { *high };
-                    }
-                    filled += cells.iter().filter(|&&cell| cell != F::zero()).count();
-                }
-            },
-        );
-        (lows, highs, filled)
-    };
-    let share =
-        (table.len() / rayon::current_num_threads()).max(LEAST_SHARED.1).next_multiple_of(tile);
-    let parts: Vec<_> = table.as_slice().unwrap_or_default().par_chunks(share).map(scan).collect();
-    let (mut ranges, mut filled) = (vec![[f64::INFINITY, f64::NEG_INFINITY]; width], 0);
-    for (lows, highs, count) in parts {
-        for (column, (low, high)) in (0..width).cycle().zip(lows.into_iter().zip(highs)) {
-            ranges[column] = [wide(low).min(ranges[column][0]), wide(high).max(ranges[column][1])];
-        }
-        filled += count;
-    }
-    (ranges, filled > 0 && filled as f64 <= SPARSE_SHARE * table.len() as f64)
 }
 
 /// The distinct labels, ascending, and the index of each row's among them.

@@ -119,7 +119,7 @@ pub enum Position {
 }
 
 /// What is known about a scan besides its readings. A scan to locate needs none of it.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Labels {
     /// Its coordinates.
     pub position: Option<Position>,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::{Labels, Scan, access_point_id};
 
@@ -20,7 +21,7 @@ pub struct Survey {
 }
 
 /// Where a scan stands in its user's input. It stays with the scan when others are left out.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
     /// Its number from 1, counted across all the files.
     pub number: usize,
@@ -69,6 +70,11 @@ impl Survey {
     /// Where a scan was read from, or else where it is in this survey. Panics past the last scan.
     pub fn source(&self, scan: usize) -> Source {
         self.sources[scan].clone().unwrap_or(Source { number: scan + 1, file: None })
+    }
+
+    /// Says where a scan was read from. Panics past the last scan.
+    pub fn set_source(&mut self, scan: usize, source: Source) {
+        self.sources[scan] = Some(source);
     }
 
     /// Gives the scans consecutive sources, starting with `first`.

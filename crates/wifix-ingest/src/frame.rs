@@ -1,7 +1,7 @@
-//! Fixes as a polars `DataFrame`.
+//! Fixes and labels as a polars `DataFrame`.
 
 use polars::prelude::{Column, DataFrame};
-use wifix_core::{Fix, FixRecord};
+use wifix_core::{Fix, FixRecord, Label, Labels, Position};
 
 use crate::error::{Result, decode};
 
@@ -31,4 +31,36 @@ pub fn fixes_to_frame(fixes: &[Fix], best_guess: bool) -> Result<DataFrame> {
         numbers("radius", |fix| fix.radius),
     ];
     decode("a table", || DataFrame::new(fixes.len(), columns))
+}
+
+/// One row for each scan, with a column for each label that some scan has.
+pub fn labels_to_frame(labels: &[Labels]) -> Result<DataFrame> {
+    let numbers = |name: &str, field: &dyn Fn(&Labels) -> Option<f64>| {
+        Column::new(name.into(), Vec::from_iter(labels.iter().map(field)))
+    };
+    let texts = |name: &str, field: fn(&Labels) -> &Option<Label>| {
+        let cells = labels.iter().map(|it| field(it).as_ref().map(Label::as_str));
+        Column::new(name.into(), Vec::from_iter(cells))
+    };
+    let coordinate = |(axis, name): (usize, &str)| {
+        numbers(name, &|it| match it.position? {
+            Position::Metres { x, y } => [Some(x), Some(y), None, None][axis],
+            Position::Degrees { lat, lon } => [None, None, Some(lat), Some(lon)][axis],
+        })
+    };
+    let mut columns =
+        Vec::from_iter(["x", "y", "lat", "lon"].into_iter().enumerate().map(coordinate));
+    columns.extend([
+        texts("floor", |it| &it.floor),
+        texts("building", |it| &it.building),
+        texts("place", |it| &it.place),
+        texts("device", |it| &it.device),
+        numbers("time", &|it| it.time),
+        numbers("moved_east", &|it| Some(it.moved?[0].into())),
+        numbers("moved_north", &|it| Some(it.moved?[1].into())),
+        texts("group", |it| &it.group),
+        texts("id", |it| &it.id),
+    ]);
+    columns.retain(|column| column.null_count() < column.len());
+    decode("a table", || DataFrame::new(labels.len(), columns))
 }

@@ -28,6 +28,18 @@ pub struct Loaded {
     pub notes: Notes,
 }
 
+impl Loaded {
+    /// Adds what this survey shows to the options for reading more scans of its site.
+    pub fn options_beside(&self, options: ReadOptions) -> ReadOptions {
+        ReadOptions {
+            survey_unheard: self.notes.unheard,
+            survey_columns: self.notes.numbered_columns,
+            known_access_points: self.survey.access_points().to_vec(),
+            ..options
+        }
+    }
+}
+
 /// Reads a file, the files of a folder, or standard input for `-`.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded> {
     read_all(&[path], options)
@@ -55,7 +67,7 @@ pub fn read_from(name: &str, reader: impl Read, options: &ReadOptions) -> Result
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_frame(frame: &DataFrame, options: &ReadOptions) -> Result<Loaded> {
-    let table = Table::of_frames(frame.clone(), None)?;
+    let table = Table::of_frame(frame, options)?;
     collect(options, |sink| read_table(table, Notes::default(), options, sink))
         .map_err(Error::in_rows)
 }
@@ -92,7 +104,10 @@ pub fn names(paths: &[impl AsRef<Path>]) -> String {
     }
 }
 
-fn collect(options: &ReadOptions, read: impl FnOnce(&mut Sink) -> Result<()>) -> Result<Loaded> {
+pub(crate) fn collect(
+    options: &ReadOptions,
+    read: impl FnOnce(&mut Sink) -> Result<()>,
+) -> Result<Loaded> {
     let (mut survey, mut readings) = (Survey::default(), 0);
     let mut each = |block: Survey| {
         readings += count_readings(&block);

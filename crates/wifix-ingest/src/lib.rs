@@ -24,6 +24,7 @@ mod format;
 mod frame;
 mod input;
 pub mod limits;
+mod memory;
 mod notes;
 mod options;
 mod record;
@@ -37,8 +38,9 @@ mod write;
 
 pub use error::{Error, ErrorKind, Result};
 pub use fixes::{Fixes, read_fixes};
-pub use frame::fixes_to_frame;
+pub use frame::{fixes_to_frame, labels_to_frame};
 pub use input::{Loaded, names, read, read_all, read_frame, read_from, stream};
+pub use memory::read_readings;
 pub use notes::{Format, Notes, Omission};
 pub use options::{ReadOptions, Scale};
 /// The polars that [`read_frame`] and [`fixes_to_frame`] are built with.

@@ -32,6 +32,8 @@ pub enum Format {
     Walk,
     /// A log of the GetSensorData app.
     SensorLog,
+    /// Access points and their dBm, in memory.
+    Readings,
 }
 
 impl std::fmt::Display for Format {
@@ -48,6 +50,7 @@ impl std::fmt::Display for Format {
             Self::Esp => "an AT+CWLAP reply",
             Self::Walk => "walks",
             Self::SensorLog => "a GetSensorData log",
+            Self::Readings => "lists of readings",
         })
     }
 }
@@ -167,6 +170,14 @@ impl Notes {
             lines.push(format!("left out files that hold no scans: {}", listed(&self.other_files)));
         }
         lines
+    }
+
+    /// Drops what was noted of columns that no longer say where the scans are.
+    pub(crate) fn forget_location(&mut self) {
+        use Role::*;
+        self.columns
+            .retain(|(role, _)| ![X, Y, Z, Lat, Lon, Floor, Building, Place].contains(role));
+        (self.axes, self.location_advice) = (None, None);
     }
 
     /// The columns that were read as labels, and those that were not read.

@@ -89,7 +89,16 @@ impl<'a> Table<'a> {
         Self::of_frames(first, Some(file))
     }
 
-    pub fn of_frames(first: DataFrame, more: Option<Parquet>) -> Result<Self> {
+    pub fn of_frame(frame: &DataFrame, options: &ReadOptions) -> Result<Self> {
+        let table = Self::of_frames(frame.clone(), None)?;
+        Ok(if options.no_header {
+            Self { head: Head::numbered(frame.width()), ..table }
+        } else {
+            table
+        })
+    }
+
+    fn of_frames(first: DataFrame, more: Option<Parquet>) -> Result<Self> {
         limits::check(first.width(), limits::COLUMNS, "columns")?;
         if first.width() == 0 || first.height() == 0 {
             return Err(Error::empty("it has no rows"));

@@ -19,12 +19,14 @@
 //! ```
 
 mod filter;
+mod gaps;
 mod health;
 mod recording;
 mod steps;
 mod tracker;
 
 pub use filter::BayesFilter;
+pub use gaps::Gaps;
 pub use health::{Baseline, Condition, Finding, HealthReport, Monitor};
 pub use recording::smooth;
 pub use tracker::{Sighting, TrackLimits, Tracker};

@@ -18,7 +18,7 @@ use wifix_math::simd::softmax;
 use crate::Output;
 use crate::classifier::fit_labels;
 use crate::regressor::fit_floats;
-use crate::targets::{Targets, one_hot};
+use crate::targets::{fit_regression, one_hot};
 use crate::tree::{Bins, Ensemble, Growth, Table, Tree, add_leaves, for_each_leaf};
 
 // Dense rows are binned, unless the counts would round or the histograms grow too large.
@@ -225,7 +225,7 @@ impl Learner for Boosting {
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
         if !self.classify {
-            return Targets::fit(data, |features, targets| self.regress(features, targets, run));
+            return fit_regression(data, |features, targets| self.regress(features, targets, run));
         }
         data.check_for_fit()?;
         let Classes { points, of_row } = data.classes();

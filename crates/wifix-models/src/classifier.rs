@@ -1,12 +1,11 @@
 //! Fitted classifiers behind linfa's traits.
 
-use linfa::dataset::AsSingleTargets;
 use linfa::traits::PredictInplace;
-use linfa::{DatasetBase, Float, Label};
-use ndarray::{Array1, Array2, ArrayBase, Data, Ix2};
+use linfa::{Float, Label};
+use ndarray::{Array1, Array2, ArrayBase, ArrayView1, Data, Ix2};
 use serde::{Deserialize, Serialize};
-use wifix_core::arrays::{Encoded, Scaling, classes, or_panic};
-use wifix_core::{Dataset, Error, Result, Transform};
+use wifix_core::arrays::{Encoded, Records, Scaling, classes, or_panic};
+use wifix_core::{Dataset, Error, Result, Run, Transform};
 use wifix_math::simd::softmax;
 use wifix_math::stats::argmax;
 use wifix_nn::Activation;
@@ -30,6 +29,20 @@ impl Output {
     }
 }
 
+/// Settings that fit a classifier. linfa's `Fit` calls this, on dense records and in silence.
+pub trait FitLabels {
+    /// The model, which scores each class.
+    type Model: Transform;
+
+    /// Fits on dense or sparse records. `run` is told of the progress, and can cancel.
+    fn fit_labels<F: Float, L: Label>(
+        &self,
+        records: Records<'_, F>,
+        labels: ArrayView1<'_, L>,
+        run: &Run,
+    ) -> Result<Classifier<Self::Model, L>>;
+}
+
 /// A fitted classifier of labels `L`. `M` is the model, which scores each class.
 ///
 /// # Panics
@@ -46,14 +59,15 @@ pub struct Classifier<M: Transform, L> {
 
 impl<M: Transform, L: Label> Classifier<M, L> {
     /// `fit` is given the rows with their classes numbered from 0.
-    pub(crate) fn fit<F: Float, D: Data<Elem = F>, T: AsSingleTargets<Elem = L>>(
-        data: &DatasetBase<ArrayBase<D, Ix2>, T>,
+    pub(crate) fn fit<F: Float>(
+        records: Records<'_, F>,
+        labels: ArrayView1<'_, L>,
         scaling: Scaling,
         output: Option<Output>,
         fit: impl FnOnce(&Dataset) -> Result<M>,
     ) -> Result<Self> {
-        let (labels, classes) = classes(data.targets.as_targets());
-        let model = Encoded::fit(data, scaling, |features| {
+        let (labels, classes) = classes(labels);
+        let model = Encoded::fit(records, scaling, |features| {
             let data = Dataset::with_classes(features, classes)?;
             data.check_for_fit()?;
             fit(&data)
@@ -67,20 +81,20 @@ impl<M: Transform, L: Label> Classifier<M, L> {
     }
 
     /// The likeliest label of each row.
-    pub fn try_predict<F: Float, D: Data<Elem = F>>(
+    pub fn try_predict<'a, F: Float>(
         &self,
-        records: &ArrayBase<D, Ix2>,
+        records: impl Into<Records<'a, F>>,
     ) -> Result<Array1<L>> {
         let likeliest = |scores: &[f32]| self.labels[argmax(scores)].clone();
-        Ok(self.scores(records)?.chunks(self.labels.len()).map(likeliest).collect())
+        Ok(self.scores(records.into())?.chunks(self.labels.len()).map(likeliest).collect())
     }
 
     /// For each row, the probability of each of [`Classifier::labels`]. A row sums to 1.
-    pub fn probabilities<F: Float, D: Data<Elem = F>>(
+    pub fn probabilities<'a, F: Float>(
         &self,
-        records: &ArrayBase<D, Ix2>,
+        records: impl Into<Records<'a, F>>,
     ) -> Result<Array2<F>> {
-        let (mut scores, count) = (self.scores(records)?, self.labels.len());
+        let (mut scores, count) = (self.scores(records.into())?, self.labels.len());
         for scores in scores.chunks_mut(count) {
             if let Some(output) = self.output {
                 output.apply(scores);
@@ -90,12 +104,12 @@ impl<M: Transform, L: Label> Classifier<M, L> {
             scores.iter_mut().for_each(|score| *score /= total);
         }
         let cell = |(row, class): (usize, usize)| F::cast(scores[row * count + class]);
-        Ok(Array2::from_shape_fn((records.nrows(), count), cell))
+        Ok(Array2::from_shape_fn((scores.len() / count, count), cell))
     }
 
-    fn scores<F: Float, D: Data<Elem = F>>(&self, records: &ArrayBase<D, Ix2>) -> Result<Vec<f32>> {
+    fn scores<F: Float>(&self, records: Records<'_, F>) -> Result<Vec<f32>> {
         Error::intact(self.model.outputs() == self.labels.len(), "labels")?;
-        Ok(self.model.apply(records.view())?.into_raw_vec_and_offset().0)
+        Ok(self.model.apply(records)?.into_raw_vec_and_offset().0)
     }
 }
 
@@ -111,9 +125,25 @@ impl<M: Transform, L: Label, F: Float, D: Data<Elem = F>>
     }
 }
 
-/// Gives settings linfa's `Fit` on labels. `$fit` returns a `Result<$model>`.
+/// Gives settings [`FitLabels`] and linfa's `Fit` on labels. `$fit` returns a `Result<$model>`.
 macro_rules! fit_labels {
     ($settings:ty => $model:ty, |$this:ident| ($scaling:expr, $output:expr), $fit:expr) => {
+        impl $crate::FitLabels for $settings {
+            type Model = $model;
+
+            fn fit_labels<F: linfa::Float, L: linfa::Label>(
+                &self,
+                records: $crate::Records<'_, F>,
+                labels: ndarray::ArrayView1<'_, L>,
+                run: &$crate::Run,
+            ) -> $crate::Result<$crate::Classifier<$model, L>> {
+                let $this = self;
+                $crate::Classifier::fit(records, labels, $scaling, $output, |data| {
+                    $fit($this, data, run)
+                })
+            }
+        }
+
         impl<F, D, L, T> linfa::traits::Fit<ndarray::ArrayBase<D, ndarray::Ix2>, T, $crate::Error>
             for $settings
         where
@@ -128,10 +158,9 @@ macro_rules! fit_labels {
                 &self,
                 data: &linfa::DatasetBase<ndarray::ArrayBase<D, ndarray::Ix2>, T>,
             ) -> $crate::Result<Self::Object> {
-                let $this = self;
-                $crate::Classifier::fit(data, $scaling, $output, |data| {
-                    $fit($this, data, &$crate::Run::default())
-                })
+                let labels = linfa::dataset::AsTargets::as_targets(&data.targets);
+                let (records, run) = ($crate::Records::of(data)?, $crate::Run::default());
+                $crate::FitLabels::fit_labels(self, records, labels, &run)
             }
         }
     };

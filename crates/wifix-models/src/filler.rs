@@ -4,7 +4,7 @@ use linfa::traits::Transformer;
 use linfa::{DatasetBase, Float};
 use ndarray::{Array2, ArrayBase, Data, Ix2};
 use serde::{Deserialize, Serialize};
-use wifix_core::arrays::{Encoded, or_panic};
+use wifix_core::arrays::{Encoded, Records, or_panic};
 use wifix_core::{Error, Features, Result, Transform};
 use wifix_nn::Network;
 
@@ -19,12 +19,13 @@ pub struct FittedImputer(pub(crate) Encoded<Filler>);
 
 impl FittedImputer {
     /// The records with each NaN filled in, and every other cell as it was.
-    pub fn try_transform<F: Float, D: Data<Elem = F>>(
+    pub fn try_transform<'a, F: Float>(
         &self,
-        records: &ArrayBase<D, Ix2>,
+        records: impl Into<Records<'a, F>>,
     ) -> Result<Array2<F>> {
-        let mut filled: Array2<F> = self.0.encoding().decode(&self.0.apply(records.view())?);
-        filled.zip_mut_with(records, |guess, &given| {
+        let records = records.into();
+        let mut filled: Array2<F> = self.0.encoding().decode(&self.0.apply(records)?);
+        filled.zip_mut_with(&records.dense(), |guess, &given| {
             *guess = if given.is_nan() { *guess } else { given };
         });
         Ok(filled)

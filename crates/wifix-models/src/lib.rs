@@ -37,16 +37,18 @@ mod tree;
 use ndarray::Ix1;
 
 pub use boosting::Boosting;
-pub use classifier::{Classifier, Output};
+pub use classifier::{Classifier, FitLabels, Output};
 pub use filler::FittedImputer;
 pub use forest::Forest;
 pub use knn::{Knn, NearestRows};
 pub use linear::{Bayesian, ElasticNet, Lasso};
 #[cfg(feature = "networks")]
 pub use networks::{CustomNetwork, Dnn, DnnRegressor, Imputer, Mlp};
-pub use regressor::{RegressionError, Regressor};
+pub use regressor::{FitFloats, RegressionError, Regressor};
 pub use svm::{CoupledMachine, Machine, RegressionMachine, Svm};
+pub use targets::fit_regression;
 pub use tree::Ensemble;
+pub use wifix_core::arrays::{Csr, Records};
 pub use wifix_core::{
     Affine, Answer, Dataset, Error, Features, Learner, Metric, Model, Result, Run,
 };

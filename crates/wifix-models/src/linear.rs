@@ -16,7 +16,7 @@ use wifix_core::{Affine, Dataset, Error, Features, Learner, Model, Result, Run, 
 use wifix_math::linalg::{Mat, Scatter, Svd, eigen, svd};
 
 use crate::regressor::fit_floats;
-use crate::targets::Targets;
+use crate::targets::fit_regression;
 
 /// The share of a sum of squares that may be rounding alone.
 const ROUNDING: f64 = 1e-14;
@@ -161,7 +161,7 @@ impl Learner for ElasticNet {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
-        Targets::fit(data, |features, targets| self.regress(features, targets, run))
+        fit_regression(data, |features, targets| self.regress(features, targets, run))
     }
 }
 
@@ -173,7 +173,7 @@ impl Learner for Lasso {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
-        Targets::fit(data, |features, targets| self.regress(features, targets, run))
+        fit_regression(data, |features, targets| self.regress(features, targets, run))
     }
 }
 
@@ -184,7 +184,7 @@ impl Learner for Bayesian {
     }
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
-        Targets::fit(data, |features, targets| self.regress(features, targets, run))
+        fit_regression(data, |features, targets| self.regress(features, targets, run))
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::marker::PhantomData;
 
-use linfa::dataset::{AsTargets, TargetDim};
+use linfa::Float;
+use linfa::dataset::TargetDim;
 use linfa::traits::PredictInplace;
-use linfa::{DatasetBase, Float};
-use ndarray::{Array, Array1, Array2, ArrayBase, Data, Ix1, Ix2};
+use ndarray::{Array, Array1, Array2, ArrayBase, ArrayView, Data, Ix1, Ix2};
 use serde::{Deserialize, Serialize};
-use wifix_core::arrays::{Encoded, Encoding, Scaling, or_panic};
-use wifix_core::{Affine, Error, Features, Result, Transform};
+use wifix_core::arrays::{Encoded, Encoding, Records, Scaling, or_panic};
+use wifix_core::{Affine, Error, Features, Result, Run, Transform};
 
 /// Why a regressor could not be fitted. `?` turns it into the [`Error`] that it holds.
 ///
@@ -30,6 +30,20 @@ impl From<RegressionError> for Error {
     }
 }
 
+/// Settings that fit a regressor. linfa's `Fit` calls this, on dense records and in silence.
+pub trait FitFloats {
+    /// The model, which gives each scaled target.
+    type Model: Transform;
+
+    /// Fits on dense or sparse records. `run` is told of the progress, and can cancel.
+    fn fit_floats<F: Float, Y: Float, I: TargetDim>(
+        &self,
+        records: Records<'_, F>,
+        targets: ArrayView<'_, Y, I>,
+        run: &Run,
+    ) -> Result<Regressor<Self::Model, Y, I>>;
+}
+
 /// A fitted regressor of the float `Y`: of one target if `I` is `Ix1`, and of several if `Ix2`.
 ///
 /// `M` is the model. It learns each target scaled to mean 0 and variance 1.
@@ -48,36 +62,37 @@ pub struct Regressor<M: Transform, Y, I = Ix1> {
 
 impl<M: Transform, Y: Float, I: TargetDim> Regressor<M, Y, I> {
     /// `fit` is given the rows and their scaled targets.
-    pub(crate) fn fit<F: Float, D: Data<Elem = F>, T: AsTargets<Elem = Y, Ix = I>>(
-        data: &DatasetBase<ArrayBase<D, Ix2>, T>,
+    pub(crate) fn fit<F: Float>(
+        records: Records<'_, F>,
+        given: ArrayView<'_, Y, I>,
         scaling: Scaling,
         fit: impl FnOnce(&Features, &Features) -> Result<M>,
     ) -> Result<Self> {
-        let (given, rows) = (data.targets.as_targets(), data.records.nrows());
+        let rows = records.dim().0;
         let shape = (given.shape()[0], given.shape().get(1).copied().unwrap_or(1));
         if shape.0 != rows {
             return Err(Error::Data(format!("{rows} rows have {} targets", shape.0)));
         }
         let table = given.to_shape(shape).map_err(|cause| Error::Data(cause.to_string()))?;
         let (targets, wanted) =
-            Encoding::fit(table.view(), Scaling::Standardise).map_err(|cause| match cause {
+            Encoding::fit((&table).into(), Scaling::Standardise).map_err(|cause| match cause {
                 Error::NotFinite { row, .. } => {
                     Error::Data(format!("the target of row {row} is not a finite number"))
                 }
                 other => other,
             })?;
-        let model = Encoded::fit(data, scaling, |features| fit(&features, &wanted))?;
+        let model = Encoded::fit(records, scaling, |features| fit(&features, &wanted))?;
         Ok(Self { model, targets, kind: PhantomData })
     }
 
     /// The targets of each row.
-    pub fn try_predict<F: Float, D: Data<Elem = F>>(
+    pub fn try_predict<'a, F: Float>(
         &self,
-        records: &ArrayBase<D, Ix2>,
+        records: impl Into<Records<'a, F>>,
     ) -> Result<Array<Y, I>> {
         Error::intact(self.model.outputs() == self.targets.validate()?, "targets")?;
-        let scaled = self.model.apply(records.view())?;
-        (self.targets.decode(&scaled).into_shape_with_order(self.shape(records.nrows())))
+        let scaled = self.model.apply(records.into())?;
+        (self.targets.decode(&scaled).into_shape_with_order(self.shape(scaled.nrows())))
             .map_err(|_| Error::Corrupt("it has several targets: load it with `Ix2`".into()))
     }
 
@@ -126,9 +141,25 @@ impl<M: Transform, Y: Float, I: TargetDim, F: Float, D: Data<Elem = F>>
     }
 }
 
-/// Gives settings linfa's `Fit` on floats. `$fit` returns a `Result<$model>`.
+/// Gives settings [`FitFloats`] and linfa's `Fit` on floats. `$fit` returns a `Result<$model>`.
 macro_rules! fit_floats {
     ($settings:ty => $model:ty, |$this:ident| $scaling:expr, $fit:expr) => {
+        impl $crate::FitFloats for $settings {
+            type Model = $model;
+
+            fn fit_floats<F: linfa::Float, Y: linfa::Float, I: linfa::dataset::TargetDim>(
+                &self,
+                records: $crate::Records<'_, F>,
+                targets: ndarray::ArrayView<'_, Y, I>,
+                run: &$crate::Run,
+            ) -> $crate::Result<$crate::Regressor<$model, Y, I>> {
+                let $this = self;
+                $crate::Regressor::fit(records, targets, $scaling, |features, targets| {
+                    $fit($this, features, targets, run)
+                })
+            }
+        }
+
         impl<F, D, Y, I, T>
             linfa::traits::Fit<ndarray::ArrayBase<D, ndarray::Ix2>, T, $crate::RegressionError>
             for $settings
@@ -145,10 +176,8 @@ macro_rules! fit_floats {
                 &self,
                 data: &linfa::DatasetBase<ndarray::ArrayBase<D, ndarray::Ix2>, T>,
             ) -> std::result::Result<Self::Object, $crate::RegressionError> {
-                let $this = self;
-                Ok($crate::Regressor::fit(data, $scaling, |features, targets| {
-                    $fit($this, features, targets, &$crate::Run::default())
-                })?)
+                let (records, run) = ($crate::Records::of(data)?, $crate::Run::default());
+                Ok($crate::FitFloats::fit_floats(self, records, data.targets.as_targets(), &run)?)
             }
         }
     };

@@ -14,26 +14,27 @@ pub(crate) fn one_hot(classes: &[u32], count: usize) -> Features {
     rows
 }
 
-/// What a regressor learns: a column for each level, then the standardised x and y.
+/// The model of a pipeline, from any regressor of several targets.
 ///
-/// Without coordinates there is a column for each point instead.
+/// `fit` is given the features, and for each row its point as numbers: a column for each level and
+/// then the standardised x and y or, without coordinates, a column for each point.
+pub fn fit_regression<M: Transform>(
+    data: &Dataset,
+    fit: impl FnOnce(&Features, &Features) -> Result<M>,
+) -> Result<Box<dyn Model>> {
+    let (targets, wanted) = Targets::of(data)?;
+    Ok(Box::new(Regression { map: Box::new(fit(data.features(), &wanted)?), targets }))
+}
+
+/// Between points and the numbers that a regressor learns.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Targets {
+struct Targets {
     points: Points,
     centre: Xy,
     unit: f32,
 }
 
 impl Targets {
-    /// The model of a pipeline, from a regressor that `fit` makes of the features and the coding.
-    pub(crate) fn fit<M: Transform>(
-        data: &Dataset,
-        fit: impl FnOnce(&Features, &Features) -> Result<M>,
-    ) -> Result<Box<dyn Model>> {
-        let (targets, wanted) = Self::of(data)?;
-        Ok(Box::new(Regression { map: Box::new(fit(data.features(), &wanted)?), targets }))
-    }
-
     /// The coding for a dataset, and its rows so coded.
     fn of(data: &Dataset) -> Result<(Self, Features)> {
         data.check_for_fit()?;

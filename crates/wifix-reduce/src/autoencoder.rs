@@ -9,7 +9,7 @@ use linfa::traits::Fit;
 use linfa::{DatasetBase, Float};
 use ndarray::{ArrayBase, Data, Ix2};
 use serde::{Deserialize, Serialize};
-use wifix_core::arrays::{Encoded, Scaling};
+use wifix_core::arrays::{Encoded, Records, Scaling};
 use wifix_core::{
     Affine, Dataset, Error, Features, Form, Result, Run, Shape, Transform, TransformLearner,
 };
@@ -73,6 +73,16 @@ impl Default for Autoencoder {
 }
 
 impl Autoencoder {
+    /// As linfa's `fit`, on dense or sparse records. `run` is told of the progress, and can cancel.
+    pub fn fit_records<F: Float>(
+        &self,
+        records: Records<'_, F>,
+        run: &Run,
+    ) -> Result<FittedAutoencoder> {
+        let train = |features| self.encoder(&features, CENTRED_BIAS, run);
+        Encoded::fit(records, Scaling::Together, train).map(Fitted)
+    }
+
     fn check_settings(&self) -> Result<()> {
         Error::require(!self.layers.is_empty(), "autoencoder", "needs at least one of `layers`")?;
         Error::require(
@@ -127,8 +137,7 @@ impl<F: Float, D: Data<Elem = F>, T> Fit<ArrayBase<D, Ix2>, T, Error> for Autoen
     type Object = FittedAutoencoder;
 
     fn fit(&self, data: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<FittedAutoencoder> {
-        let train = |features| self.encoder(&features, CENTRED_BIAS, &Run::default());
-        Encoded::fit(data, Scaling::Together, train).map(Fitted)
+        self.fit_records(Records::of(data)?, &Run::default())
     }
 }
 

@@ -5,7 +5,7 @@ use linfa::traits::{PredictInplace, Transformer};
 use linfa::{DatasetBase, Float};
 use ndarray::{Array2, ArrayBase, Data, Ix2};
 use serde::{Deserialize, Serialize};
-use wifix_core::arrays::{Encoded, or_panic};
+use wifix_core::arrays::{Encoded, Records, or_panic};
 use wifix_core::{Result, Transform};
 use wifix_nn::Network;
 
@@ -29,11 +29,16 @@ pub struct Fitted<S: Transform>(pub(crate) Encoded<S>);
 
 impl<S: Transform> Fitted<S> {
     /// The reduced rows.
-    pub fn try_transform<F: Float, D: Data<Elem = F>>(
+    pub fn try_transform<'a, F: Float>(
         &self,
-        records: &ArrayBase<D, Ix2>,
+        records: impl Into<Records<'a, F>>,
     ) -> Result<Array2<F>> {
-        Ok(self.0.apply(records.view())?.mapv(F::cast))
+        Ok(self.0.apply(records.into())?.mapv(F::cast))
+    }
+
+    /// The width of the reduced rows.
+    pub fn outputs(&self) -> usize {
+        self.0.outputs()
     }
 }
 

@@ -6,9 +6,9 @@
 use linfa::dataset::AsSingleTargets;
 use linfa::traits::Fit;
 use linfa::{DatasetBase, Float, Label};
-use ndarray::{ArrayBase, Data, Ix2};
+use ndarray::{ArrayBase, ArrayView1, Data, Ix2};
 use serde::{Deserialize, Serialize};
-use wifix_core::arrays::{Encoded, Scaling, classes};
+use wifix_core::arrays::{Encoded, Records, Scaling, classes};
 use wifix_core::{Dataset, Error, Form, Result, Run, Shape, Transform, TransformLearner, Zones};
 use wifix_math::linalg::{Mat, Scatter, eigen, product, solve, transposed_product};
 
@@ -54,6 +54,17 @@ impl Default for Lda {
 }
 
 impl Lda {
+    /// As linfa's `fit`, on dense or sparse records.
+    pub fn fit_records<F: Float, L: Label>(
+        &self,
+        records: Records<'_, F>,
+        labels: ArrayView1<'_, L>,
+    ) -> Result<FittedLda> {
+        let (_, classes) = classes(labels);
+        let project = |features| self.project(&Dataset::with_classes(features, classes)?);
+        Encoded::fit(records, Scaling::Recentre, project).map(Fitted)
+    }
+
     /// Fits the projection, which reports the variance that it explains.
     pub fn project(&self, data: &Dataset) -> Result<Projection> {
         self.check_settings()?;
@@ -137,9 +148,7 @@ impl<F: Float, D: Data<Elem = F>, L: Label, T: AsSingleTargets<Elem = L>>
     type Object = FittedLda;
 
     fn fit(&self, data: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<FittedLda> {
-        let (_, classes) = classes(data.targets.as_targets());
-        let project = |features| self.project(&Dataset::with_classes(features, classes)?);
-        Encoded::fit(data, Scaling::Recentre, project).map(Fitted)
+        self.fit_records(Records::of(data)?, data.targets.as_targets())
     }
 }
 

@@ -31,5 +31,6 @@ pub use fitted::{Fitted, FittedAutoencoder, FittedLda, FittedPca};
 pub use lda::Lda;
 pub use pca::Pca;
 pub use projection::Projection;
+pub use wifix_core::arrays::{Csr, Records};
 pub use wifix_core::{Dataset, Error, Features, Result, Run, Transform, TransformLearner};
 pub use wifix_nn::Activation;

@@ -9,7 +9,7 @@ use linfa::traits::Fit;
 use linfa::{DatasetBase, Float};
 use ndarray::{Array2, ArrayBase, Data, Ix2};
 use serde::{Deserialize, Serialize};
-use wifix_core::arrays::{Encoded, Scaling};
+use wifix_core::arrays::{Encoded, Records, Scaling};
 use wifix_core::{Dataset, Error, Features, Form, Result, Run, Shape, Transform, TransformLearner};
 use wifix_math::linalg::{
     Mat, Scatter, cholesky, complement, orthonormal, product, transposed_product,
@@ -51,6 +51,11 @@ impl Default for Pca {
 }
 
 impl Pca {
+    /// As linfa's `fit`, on dense or sparse records.
+    pub fn fit_records<F: Float>(&self, records: Records<'_, F>) -> Result<FittedPca> {
+        Encoded::fit(records, Scaling::Recentre, |features| self.project(&features)).map(Fitted)
+    }
+
     /// Fits the projection, which reports the variance that it explains.
     pub fn project(&self, features: &Features) -> Result<Projection> {
         self.check_settings()?;
@@ -147,7 +152,7 @@ impl<F: Float, D: Data<Elem = F>, T> Fit<ArrayBase<D, Ix2>, T, Error> for Pca {
     type Object = FittedPca;
 
     fn fit(&self, data: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<FittedPca> {
-        Encoded::fit(data, Scaling::Recentre, |features| self.project(&features)).map(Fitted)
+        self.fit_records(Records::of(data)?)
     }
 }
 

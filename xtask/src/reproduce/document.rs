@@ -7,7 +7,6 @@ use anyhow::Result;
 use wifix::eval::{Page, Table};
 
 use super::Paper;
-use crate::fetch::write_whole;
 
 const TITLE: &str = "Reproducing the two papers";
 const INTRODUCTION: &str = "Each row sets a paper's figure beside the mean and variance of ours \
@@ -133,6 +132,11 @@ impl Document {
         }
         write(&docs.join("reproduction.md"), &(parts.join("\n\n") + "\n"))
     }
+}
+
+fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    path.parent().map(std::fs::create_dir_all).transpose()?;
+    Ok(wifix::write_whole(path, bytes)?)
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {

@@ -1,7 +1,6 @@
 //! The development tasks, through their library.
 #![allow(clippy::unwrap_used)]
 
-mod fetch;
 mod health;
 mod reproduce;
 mod surveys;

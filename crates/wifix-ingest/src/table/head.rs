@@ -35,6 +35,11 @@ impl Head {
         Self { names, has_header: true, units: Vec::new() }
     }
 
+    /// The head of a table whose columns go by their numbers.
+    pub(super) fn numbered(width: usize) -> Self {
+        Self { has_header: false, ..Self::named((1..=width).map(|number| number.to_string())) }
+    }
+
     /// Finds the header among a table's first rows.
     pub(super) fn find(top: &[Cells], options: &ReadOptions, notes: &mut Notes) -> (Self, Start) {
         let header = if options.no_header { None } else { header(top, options) };

@@ -9,7 +9,7 @@ use wifix_nn::{Activation, Batch, Loss, Network, Training, check_settings};
 
 use super::SCALING;
 use crate::regressor::fit_floats;
-use crate::targets::Targets;
+use crate::targets::fit_regression;
 
 /// The `input_noise` in a pipeline, where many rows repeat one target.
 const PIPELINE_NOISE: f32 = 0.2;
@@ -99,7 +99,7 @@ impl Learner for DnnRegressor {
 
     fn fit(&self, data: &Dataset, run: &Run) -> Result<Box<dyn Model>> {
         let noisy = Self { input_noise: self.input_noise.or(Some(PIPELINE_NOISE)), ..self.clone() };
-        Targets::fit(data, |features, targets| noisy.regress(features, targets, run))
+        fit_regression(data, |features, targets| noisy.regress(features, targets, run))
     }
 }
 

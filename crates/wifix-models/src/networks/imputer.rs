@@ -7,7 +7,7 @@ use linfa::{DatasetBase, Float};
 use ndarray::{ArrayBase, Data, Ix2};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
-use wifix_core::arrays::{Encoded, Scaling};
+use wifix_core::arrays::{Encoded, Records, Scaling};
 use wifix_core::{
     Dataset, Error, Features, Form, Result, Rng, Row, Run, Shape, Transform, TransformLearner,
 };
@@ -69,6 +69,22 @@ impl Default for Imputer {
 }
 
 impl Imputer {
+    /// As linfa's `fit`, on dense or sparse records. `run` is told of the progress, and can cancel.
+    pub fn fit_records<F: Float>(
+        &self,
+        records: Records<'_, F>,
+        run: &Run,
+    ) -> Result<FittedImputer> {
+        let (rows, width) = records.dim();
+        let is_blank = |&column: &usize| (0..rows).all(|row| records.get(row, column).is_nan());
+        if let Some(column) = (0..width).find(is_blank) {
+            return Err(Error::Data(format!("column {column} has no value to learn from")));
+        }
+        let train =
+            |features| Ok(Filler { expected_above: f32::MIN, ..self.train(&features, None, run)? });
+        Encoded::fit(records, Scaling::StandardiseWithGaps, train).map(FittedImputer)
+    }
+
     fn check_settings(&self) -> Result<()> {
         Error::require(
             (0.5..=1.0).contains(&self.expected_above),
@@ -117,14 +133,7 @@ impl<F: Float, D: Data<Elem = F>, T> linfa::traits::Fit<ArrayBase<D, Ix2>, T, Er
     type Object = FittedImputer;
 
     fn fit(&self, data: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<FittedImputer> {
-        let mut columns = data.records.columns().into_iter();
-        if let Some(column) = columns.position(|cells| cells.iter().all(|cell| cell.is_nan())) {
-            return Err(Error::Data(format!("column {column} has no value to learn from")));
-        }
-        let train = |features| {
-            Ok(Filler { expected_above: f32::MIN, ..self.train(&features, None, &Run::default())? })
-        };
-        Encoded::fit(data, Scaling::StandardiseWithGaps, train).map(FittedImputer)
+        self.fit_records(Records::of(data)?, &Run::default())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finished work, kept under a checksum of all that it depends on.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -22,8 +22,12 @@ pub struct Cache {
 impl Cache {
     /// A cache for the running program. Once that is built again with a change, results are stale.
     pub fn new(folder: PathBuf) -> Result<Self> {
-        let program = std::env::current_exe()?;
-        let code = fs::read(&program).map_err(|cause| Error::from(cause).in_file(program))?;
+        Self::of_program(folder, &std::env::current_exe()?)
+    }
+
+    /// A cache for the code in this file, such as a library that another program has loaded.
+    pub fn of_program(folder: PathBuf, program: &Path) -> Result<Self> {
+        let code = fs::read(program).map_err(|cause| Error::from(cause).in_file(program))?;
         fs::create_dir_all(&folder).map_err(|cause| Error::from(cause).in_file(&folder))?;
         Ok(Self { folder, program: hexadecimal(Sha256::new_with_prefix(code)), keeps_stale: false })
     }

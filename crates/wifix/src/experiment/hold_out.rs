@@ -28,7 +28,7 @@ impl HoldOut {
     pub const SHARE: f64 = 0.2;
 
     /// The split that `self.split` stands for, and its divisions.
-    pub(super) fn divide(
+    pub fn divide(
         self,
         survey: &Survey,
         seeds: impl IntoIterator<Item = u64>,

@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wifix_core::{Fix, Run, Split, Survey};
-use wifix_eval::{ComparisonRow, Cost, Figure, Measurement};
+use wifix_eval::{Comparison, ComparisonRow, Cost, Figure, Measurement};
 
 use super::{Cache, Candidate, Division, Task, score};
 use crate::{Error, Locator, Pipeline, Result, StageError};
@@ -56,6 +56,29 @@ impl Runner {
     /// Trains and tests the candidate on each division of the task.
     pub fn measure(&self, task: &Task, candidate: &Candidate) -> Result<Measured> {
         self.measure_with(task, candidate, NO_PROBE)
+    }
+
+    /// The candidates that work, side by side, and the name of each other with why it fails.
+    ///
+    /// One failure does not cost the results of the rest. `each` is told of those as they finish.
+    pub fn compare(
+        &self,
+        task: &Task,
+        candidates: &[Candidate],
+        mut each: impl FnMut(&Candidate, &Measured),
+    ) -> (Comparison, Vec<(String, Error)>) {
+        let mut comparison = Comparison { rows: Vec::new(), decided_by: task.decided_by };
+        let mut failures = Vec::new();
+        for candidate in candidates {
+            match self.measure(task, candidate).inspect(|measured| each(candidate, measured)) {
+                Ok(measured) => comparison.rows.push(measured.row),
+                Err(cause) => failures.push((candidate.name().to_owned(), cause)),
+            }
+            if let Some((_, Error::Stage(StageError::Cancelled))) = failures.last() {
+                break;
+            }
+        }
+        (comparison, failures)
     }
 
     /// As [`Runner::measure`], and calls a probe on each model. Its text is part of the cache's key.

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use wifix_core::{Fold, Site, Split, Survey};
-use wifix_eval::{Figure, LEAST_CLUSTERS};
+use wifix_core::{Fix, Fold, Site, Split, Survey};
+use wifix_eval::{Drift, Figure, LEAST_CLUSTERS};
 
 use super::hold_out::checked;
-use super::{Division, HoldOut, cache};
+use super::{Division, HoldOut, cache, score};
 use crate::{Error, Result};
 
 /// What every pipeline of a comparison is trained and tested on.
@@ -107,6 +107,36 @@ impl Task {
     /// The scans that a division trains on, and those that it tests on.
     pub fn sides(&self, Division { rows, .. }: &Division) -> [Survey; 2] {
         [&rows.train, &rows.test].map(|rows| self.scans.select(rows.iter().copied()))
+    }
+
+    /// Refuses, before any training, test scans on which no model of the site could be scored.
+    /// Otherwise it gives the warnings about them. It goes by the first division.
+    pub fn review(&self) -> Result<Vec<String>> {
+        let Some([train, test]) = self.divisions.first().map(|first| self.sides(first)) else {
+            return Ok(Vec::new());
+        };
+        let site = Site::learn(&train)?.0;
+        let guess = |at| Fix { best_guess: Some(at), ..Fix::NO_SIGNAL };
+        let evaluation =
+            score(&test, site.locations().into_iter().map(guess).cycle().take(test.len()))?;
+        if let Some(Figure { key, .. }) =
+            self.decided_by.filter(|&it| evaluation.figure(it).is_none())
+        {
+            return Err(Error::Experiment(format!(
+                "their labels give no `{key}`; name another figure, or none"
+            )));
+        }
+        Ok(Drift::of_test(&site, &test)
+            .into_iter()
+            .chain(Drift::of_copies(&train, &test))
+            .collect())
+    }
+
+    /// The points to draw in a report: those that the first seed trains on, in any fold.
+    pub fn site(&self) -> Result<Site> {
+        let folds = self.divisions.iter().take_while(|it| it.seed == self.divisions[0].seed);
+        let rows = BTreeSet::from_iter(folds.flat_map(|it| &it.rows.train).copied());
+        Ok(Site::learn(&self.scans.select(rows))?.0)
     }
 
     /// A division's training scans alone, divided again to choose swept settings.

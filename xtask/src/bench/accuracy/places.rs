@@ -10,9 +10,9 @@ use crate::surveys::{self, Scans};
 pub(super) fn sites() -> Result<Vec<(&'static str, Scans)>> {
     Ok(vec![
         ("rooms", surveys::load("rooms")?),
-        ("sectors Tx0", surveys::sectors("Tx0")?),
-        ("sectors Tx_4", surveys::sectors("Tx_4")?),
-        ("sectors Tx_8", surveys::sectors("Tx_8")?),
+        ("sectors Tx0", surveys::datasets().sectors("Tx0")?),
+        ("sectors Tx_4", surveys::datasets().sectors("Tx_4")?),
+        ("sectors Tx_8", surveys::datasets().sectors("Tx_8")?),
     ])
 }
 

@@ -1,10 +1,13 @@
+//! Fetching, from a server on loopback and from a folder.
+#![allow(clippy::unwrap_used)]
+
 use std::fs;
 use std::io::{BufRead, BufReader, Cursor, Write};
 use std::net::TcpListener;
 use std::path::Path;
 
 use tempfile::tempdir;
-use xtask::fetch::{Manifest, sha256};
+use wifix_datasets::{Datasets, Manifest, sha256};
 
 const SURVEY: &[u8] = b"ap,x,y\n-50,1,2\n";
 
@@ -38,6 +41,10 @@ fn served(kind: &str, responses: Vec<Vec<u8>>) -> Manifest {
     Manifest::parse(&text).unwrap()
 }
 
+fn kept_in(folder: &Path) -> Datasets {
+    Datasets { local: None, ..Datasets::new(folder) }
+}
+
 fn stored(folder: &Path) -> Option<Vec<u8>> {
     fs::read(folder.join("site/survey.csv")).ok()
 }
@@ -45,9 +52,9 @@ fn stored(folder: &Path) -> Option<Vec<u8>> {
 #[test]
 fn a_file_is_downloaded_once_and_again_when_altered() {
     let (manifest, into) = (served("folder", vec![whole(SURVEY); 2]), tempdir().unwrap());
-    (0..3).for_each(|_| manifest.fetch(&[], into.path(), None).unwrap());
+    (0..3).for_each(|_| manifest.fetch(&[], &kept_in(into.path())).unwrap());
     fs::write(into.path().join("site/survey.csv"), "edited").unwrap();
-    manifest.fetch(&["site"], into.path(), None).unwrap();
+    manifest.fetch(&["site"], &kept_in(into.path())).unwrap();
     assert_eq!(stored(into.path()).unwrap(), SURVEY);
 }
 
@@ -62,7 +69,7 @@ fn a_broken_download_leaves_no_file() {
     ];
     for (response, cause) in broken {
         let into = tempdir().unwrap();
-        let error = served("folder", vec![response]).fetch(&[], into.path(), None).unwrap_err();
+        let error = served("folder", vec![response]).fetch(&[], &kept_in(into.path())).unwrap_err();
         let message = format!("{error:#}");
         assert!(message.contains("/data/inner/survey.csv") && message.contains(cause), "{message}");
         assert_eq!(stored(into.path()), None);
@@ -77,16 +84,18 @@ fn a_member_is_taken_from_a_whole_archive_only() {
     let archive = archive.finish().unwrap().into_inner();
     let manifest = served("zip", vec![whole(&archive[..60]), whole(&archive)]);
     let into = tempdir().unwrap();
-    assert!(manifest.fetch(&[], into.path(), None).is_err());
+    assert!(manifest.fetch(&[], &kept_in(into.path())).is_err());
     assert_eq!(stored(into.path()), None);
-    manifest.fetch(&[], into.path(), None).unwrap();
+    manifest.fetch(&[], &kept_in(into.path())).unwrap();
     assert_eq!(stored(into.path()).unwrap(), SURVEY);
 }
 
 #[test]
 fn a_local_folder_is_checked_as_a_download_is() {
     let (manifest, local, into) = (served("zip", vec![]), tempdir().unwrap(), tempdir().unwrap());
-    let copy = || manifest.fetch(&[], into.path(), Some(local.path()));
+    let copy = || {
+        manifest.fetch(&[], &Datasets { local: Some(local.path().into()), ..kept_in(into.path()) })
+    };
     assert!(copy().unwrap_err().to_string().contains("survey.csv"));
     fs::create_dir(local.path().join("site")).unwrap();
     fs::write(local.path().join("site/survey.csv"), "other").unwrap();
@@ -98,6 +107,6 @@ fn a_local_folder_is_checked_as_a_download_is() {
 
 #[test]
 fn an_unknown_name_lists_the_known_ones() {
-    let error = xtask::fetch::ensure(&["nowhere"]).unwrap_err().to_string();
+    let error = kept_in(tempdir().unwrap().path()).fetch(&["nowhere"]).unwrap_err().to_string();
     assert!(error.contains("`nowhere`") && error.contains("antwerp, minho, murdoch, ncepu"));
 }

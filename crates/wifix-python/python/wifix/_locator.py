@@ -1,0 +1,199 @@
+"""A pipeline as a scikit-learn estimator."""
+
+import json
+import os
+import sys
+import tomllib
+from collections.abc import Mapping, Sequence
+from typing import Any, Self, Unpack
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
+
+from wifix import _convert, _native, pipelines
+from wifix._convert import Array
+from wifix._reading import (
+    ARRAY_LABELS,
+    FilePath,
+    LabelsLike,
+    ReadOptions,
+    ScansLike,
+    read_beside,
+    read_second,
+)
+from wifix._survey import warn
+from wifix.pipelines import PipelineLike
+
+
+class Locator(BaseEstimator):  # type: ignore[misc]
+    """Learns a site from labelled scans, then says where new ones were taken.
+
+    Every method takes scans in any form that `wifix.read` does, and its options.
+
+    Args:
+        pipeline: `fusion`, `knn`, `area-segmentation` or `svm-dnn`; a pipeline file; a tree of
+            stages from `wifix.pipelines`; or any classifier or regressor, which is then calibrated.
+        seed: The same survey, seed and number of threads give the same model.
+
+    Attributes:
+        access_points_: The access points that the survey heard.
+        notes_: How the survey was read, and what was left out.
+    """
+
+    def __init__(self, pipeline: PipelineLike = "fusion", seed: int = 0) -> None:
+        self.pipeline = pipeline
+        self.seed = seed
+
+    def fit(
+        self,
+        X: ScansLike,
+        y: LabelsLike = None,
+        *,
+        calibrate_on: ScansLike = None,
+        **options: Unpack[ReadOptions],
+    ) -> Self:
+        """Trains on a survey.
+
+        Args:
+            X: The scans.
+            y: Where each was taken, if the scans do not say. See `wifix.read`.
+            calibrate_on: Labelled scans from another day or device. They set the radius, the
+                confidence, `unknown` and the mix of models, and are not added to the survey.
+        """
+        pipeline, seed = pipelines._compile(self.pipeline), _convert.check_seed(self.seed)
+        survey, given = read_beside(None, X, y, options), None
+        if calibrate_on is not None:
+            given = read_second(survey, calibrate_on, options)._scans
+        model, warnings = pipeline.train(survey._scans, given, seed)
+        warn(warnings)
+        self._take(model, survey.notes)
+        if y is not None and not _convert.is_frame(y):
+            self._mirror(np.asarray(y), options.get("columns", {}))
+        return self
+
+    def _take(self, model: _native.Model, notes: list[str]) -> None:
+        self.model_, self.notes_, self.access_points_ = model, notes, model.access_points()
+        labels = model.outputs()
+        # The labels come in this order: coordinates, floor, building, place.
+        self._outputs = labels[:2] if labels[0] in ("x", "lat") else labels[-1:]
+        self._place_type: np.dtype[Any] | None = None
+
+    def _mirror(self, y: Array, roles: Mapping[str, object]) -> None:
+        """Has `predict` give what `y` held, so that scikit-learn's metrics can compare them."""
+        if y.ndim == 2 and y.shape[1] > 1:
+            role_of = {str(name): role for role, name in roles.items()}
+            self._outputs = [role_of.get(name, name) for name in ARRAY_LABELS[: y.shape[1]]]
+        elif y.dtype.kind in "iuf":
+            self._place_type = y.dtype
+
+    @property
+    def _model(self) -> _native.Model:
+        if "model_" not in vars(self):
+            raise NotFittedError("this Locator has no model yet: call `fit`, or `Locator.load`")
+        return self.model_
+
+    def locate(
+        self,
+        scans: ScansLike,
+        best_guess: bool = False,
+        *,
+        track: bool = False,
+        smooth: bool = False,
+        down: Sequence[str] = (),
+        **options: Unpack[ReadOptions],
+    ) -> Any:
+        """A DataFrame with a row for each scan, and the columns of `wifix locate`.
+
+        It is polars' if the scans were, and else pandas', with the scans' index.
+
+        Args:
+            best_guess: Give the likeliest location of `unknown` scans too.
+            track: Use each device's earlier scans too. It needs `device` and `time`, in order.
+            smooth: Use all of each device's scans, later ones too.
+            down: Access points known to be off, whose silence is then no evidence.
+        """
+        survey = read_beside(self._model, scans, None, options)
+        how = manner(track, smooth, down)
+        found, warnings = self._model.locate(survey._scans, bool(best_guess), how)
+        warn(warnings)
+        columns = [("scan", survey._scans.numbers()), *found]
+        if _convert.is_polars(scans):
+            return _polars_frame(columns)
+        typed = {
+            name: pd.array(cells, dtype=_TEXT) if isinstance(cells, list) else cells
+            for name, cells in columns
+        }
+        return pd.DataFrame(typed, index=survey.index)
+
+    def locate_one(
+        self, readings: Mapping[str, float | None], best_guess: bool = False
+    ) -> dict[str, Any]:
+        """The fix of one scan, such as `{"0c:11:22:33:44:55": -58}`, with no DataFrame's cost.
+
+        It has the fields of `wifix locate --format jsonl`.
+        """
+        fix: dict[str, Any] = json.loads(self._model.locate_one(dict(readings), best_guess))
+        return fix
+
+    def predict(self, X: ScansLike, **options: Unpack[ReadOptions]) -> Array:
+        """The best guess for each scan: x and y, lat and lon, or else the place.
+
+        If `fit` was given an array `y`, it has the same columns. A scan that hears no known access
+        point gets NaN, or None for a place.
+        """
+        survey = read_beside(self._model, X, None, options)
+        found, warnings = self._model.locate(survey._scans, True, manner(False, False, ()))
+        warn(warnings)
+        columns = [np.array(dict(found)[name], dtype=object) for name in self._outputs]
+        cells = np.column_stack(columns) if len(columns) > 1 else columns[0]
+        if len(columns) == 1 and self._place_type is None:
+            return cells
+        if self._place_type is not None and None not in cells:
+            return cells.astype(self._place_type)
+        try:
+            return cells.astype(np.float64)
+        except ValueError:
+            # Floors or buildings have names.
+            return cells
+
+    def score(self, X: ScansLike, y: LabelsLike = None, **options: Unpack[ReadOptions]) -> float:
+        """Minus the mean error in metres or, with no coordinates, the share of places right."""
+        return self._model.score(read_beside(self._model, X, y, options)._scans)
+
+    def save(self, path: FilePath) -> None:
+        """Writes a model file, as `wifix train` does. Only an older model is replaced."""
+        self._model.save(os.path.expanduser(path))
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Opens a model from `save` or `wifix train`. It runs no code from the file."""
+        model = _native.Model.load(os.path.expanduser(path))
+        text = model.pipeline_text()
+        names = [it for it in _native.PIPELINES if _native.Pipeline.open(it).text() == text]
+        locator = cls(names[0] if names else tomllib.loads(text))
+        locator._take(model, [])
+        return locator
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+
+_TEXT = pd.StringDtype(na_value=np.nan)
+
+
+def manner(track: bool, smooth: bool, down: Sequence[str]) -> dict[str, object]:
+    names = down.split(",") if isinstance(down, str) else list(down)
+    return {"track": bool(track), "smooth": bool(smooth), "down": names}
+
+
+def _polars_frame(columns: _convert.Columns) -> Any:
+    pl = sys.modules["polars"]
+    return pl.DataFrame([
+        pl.Series(name, cells, pl.String if isinstance(cells, list) else None, nan_to_null=True)
+        for name, cells in columns
+    ])
