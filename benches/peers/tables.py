@@ -26,8 +26,13 @@ COMPONENTS = 16
 HIDDEN_SHARE = 0.1
 
 
+def cut(rows: Array) -> int:
+    """How many of the rows, from the first, are for training."""
+    return len(rows) * 4 // 5
+
+
 def make(table: str) -> dict[str, Array]:
-    """Rows in random order, of which the first four fifths are for training."""
+    """Rows in random order."""
     if table == "small-table":
         records, labels = datasets.load_digits(return_X_y=True)
         causes, floats = datasets.load_diabetes(return_X_y=True)
@@ -58,9 +63,9 @@ class Autoencoder(neural_network.MLPRegressor):  # type: ignore[misc]
         return np.maximum(rows @ self.coefs_[0] + self.intercepts_[0], 0)
 
 
-def estimators(rows: dict[str, int], threads: int) -> dict[str, Any]:
+def estimators(data: dict[str, Array], threads: int) -> dict[str, Any]:
     def network(kind: str, epochs: int, rate: float) -> dict[str, Any]:
-        batch = min(256, max(rows[kind] // 32, 16))
+        batch = min(256, max(cut(data[kind]) // 32, 16))
         return {"max_iter": epochs, "learning_rate_init": rate, "batch_size": batch} | seeded
 
     seeded = {"random_state": 0}
@@ -100,25 +105,32 @@ def write(path: Path, array: Array) -> None:
     path.write_text(json.dumps({"v": 1, "dim": table.shape, "data": table.ravel().tolist()}))
 
 
-def measure(
-    job: str, model: Array, data: dict[str, Array], folder: Path, seeds: int
-) -> list[float]:
+def inputs(job: str, data: dict[str, Array]) -> tuple[Array, Array]:
+    if job.endswith("floats"):
+        return data["causes"], data["floats"]
+    gaps = data["gaps"] & job.endswith("filled")
+    return np.where(gaps, np.nan, data["records"]), data["labels"]
+
+
+def answer(job: str, model: Any) -> Any:
+    return model.predict if job.endswith(("labels", "floats")) else model.transform
+
+
+def times(job: str, model: Any, data: dict[str, Array]) -> list[float]:
     """The seconds to fit, and to answer the test rows."""
-    kind = job.rsplit("-", 1)[1]
-    rows, targets = (data[key] for key in ("records", "labels"))
-    if kind == "floats":
-        rows, targets = data["causes"], data["floats"]
-    elif kind == "filled":
-        rows = np.where(data["gaps"], np.nan, rows)
-    cut = len(rows) * 4 // 5
-    fit = seconds(lambda: model.fit(rows[:cut], targets[:cut]))
-    answer = model.predict if kind in ("labels", "floats") else model.transform
-    times = [fit, seconds(lambda: answer(rows[cut:]))]
+    rows, targets = inputs(job, data)
+    train, test, method = rows[: cut(rows)], rows[cut(rows) :], answer(job, model)
+    return [seconds(lambda: model.fit(train, targets[: len(train)])), seconds(lambda: method(test))]
+
+
+def write_outputs(job: str, model: Any, data: dict[str, Array], folder: Path, seeds: int) -> None:
+    """The model has been fitted with the first seed."""
+    rows, targets = inputs(job, data)
     for seed in range(seeds):
         if seed > 0 and "random_state" in model.get_params():
-            model.set_params(random_state=seed).fit(rows[:cut], targets[:cut])
-        write(folder / f"{job}-{seed}.json", answer(rows if kind == "reduced" else rows[cut:]))
-    return times
+            model.set_params(random_state=seed).fit(rows[: cut(rows)], targets[: cut(rows)])
+        asked = rows if job.endswith("reduced") else rows[cut(rows) :]
+        write(folder / f"{job}-{seed}.json", answer(job, model)(asked))
 
 
 def main() -> None:
@@ -126,9 +138,11 @@ def main() -> None:
     folder, data, threads = Path(sys.argv[1]), make(sys.argv[2]), int(sys.argv[3])
     for name, array in data.items():
         write(folder / f"{name}.json", array)
-    rows = {kind: len(data[kind]) * 4 // 5 for kind in ("labels", "floats")}
-    models, seeds, jobs = estimators(rows, threads), int(sys.argv[4]), sys.argv[5:]
-    print(json.dumps({job: measure(job, models[job], data, folder, seeds) for job in jobs}))
+    models, seeds, figures = estimators(data, threads), int(sys.argv[4]), {}
+    for job in sys.argv[5:]:
+        figures[job] = times(job, models[job], data)
+        write_outputs(job, models[job], data, folder, seeds)
+    print(json.dumps(figures))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 //! `cargo xtask bench speed`: ours and the peers, in one run, on the same data and threads.
 
 pub(super) mod commands;
+mod package;
 mod peers;
 pub(super) mod process;
 pub mod stages;
@@ -49,8 +50,11 @@ const JOBS: [[&str; 3]; 19] = [
 #[derive(clap::Args)]
 pub struct Args {
     /// Public sites, `campus` for the simulated one, and `small-table` and `large-table` for dense
-    /// data that is not Wi-Fi.
-    #[arg(default_values = ["cetc331", "uji", "walks", CAMPUS, tables::NAMES[0], tables::NAMES[1]])]
+    /// data that is not Wi-Fi. With `python-` before a site or a table, the Python package is timed.
+    #[arg(default_values = [
+        "cetc331", "uji", "walks", CAMPUS, tables::NAMES[0], tables::NAMES[1],
+        "python-uji", "python-small-table", "python-large-table",
+    ])]
     inputs: Vec<String>,
     /// Time ours only.
     #[arg(long)]
@@ -71,7 +75,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
     for input in &args.inputs {
         let folder = tempfile::tempdir()?;
-        let table = if input == CAMPUS {
+        let table = if let Some(input) = input.strip_prefix("python-") {
+            package::side_by_side(input, folder.path(), args)?
+        } else if input == CAMPUS {
             commands::Wifix::build()?.scaling(folder.path())?
         } else if tables::NAMES.contains(&input.as_str()) {
             tables::side_by_side(input, folder.path(), args)?

@@ -55,6 +55,10 @@ def from_csr(parts: Csr) -> sparse.csr_array:
     return sparse.csr_array(entries, shape=(len(starts) - 1, width))
 
 
+def dense(table: Any) -> Any:
+    return table.toarray() if hasattr(table, "toarray") else table
+
+
 def is_polars(value: object) -> bool:
     return "polars" in sys.modules and isinstance(value, sys.modules["polars"].DataFrame)
 

@@ -4,12 +4,11 @@ import copy
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.utils import get_tags
 
-from wifix._convert import Array, Csr, from_csr
+from wifix._convert import Array, Csr, dense, from_csr
 from wifix._native import Error
 
 #: A table of more cells than this stays sparse, if the estimator can take that.
@@ -66,7 +65,9 @@ class Estimator:
 class Fitted:
     """A fitted estimator, as a function from rows to rows of numbers."""
 
-    def __init__(self, estimator: Any, method: str, stays_sparse: bool, classes: int | None) -> None:
+    def __init__(
+        self, estimator: Any, method: str, stays_sparse: bool, classes: int | None
+    ) -> None:
         self.estimator, self.method = estimator, method
         self.stays_sparse, self.classes = stays_sparse, classes
 
@@ -74,8 +75,7 @@ class Fitted:
         return self.answer(_table(rows, self.stays_sparse))
 
     def answer(self, X: Any) -> Array:
-        given = getattr(self.estimator, self.method)(X)
-        cells = np.asarray(given.toarray() if sparse.issparse(given) else given)
+        cells = np.asarray(dense(getattr(self.estimator, self.method)(X)))
         if self.classes and self.method == "predict":
             cells = cells.reshape(-1, 1) == np.arange(self.classes)
         elif self.classes and (cells < 0).any():

@@ -193,7 +193,9 @@ def manner(track: bool, smooth: bool, down: Sequence[str]) -> dict[str, object]:
 
 def _polars_frame(columns: _convert.Columns) -> Any:
     pl = sys.modules["polars"]
-    return pl.DataFrame([
-        pl.Series(name, cells, pl.String if isinstance(cells, list) else None, nan_to_null=True)
-        for name, cells in columns
-    ])
+    return pl.DataFrame(
+        [
+            pl.Series(name, cells, pl.String if isinstance(cells, list) else None, nan_to_null=True)
+            for name, cells in columns
+        ]
+    )

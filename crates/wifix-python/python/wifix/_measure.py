@@ -68,7 +68,9 @@ def compare(
     named = [(name, _compile(pipeline)) for name, pipeline in _named(pipelines).items()]
     scans = read_beside(None, survey, None, options)
     others = None if test is None else read_second(scans, test, options)._scans
-    protocol = dict(split=split, hold_out=hold_out, folds=folds, seed=seed, seeds=seeds, figure=figure)
+    protocol = dict(
+        split=split, hold_out=hold_out, folds=folds, seed=seed, seeds=seeds, figure=figure
+    )
     rendered = _native.compare(scans._scans, others, named, _convert.to_json(protocol), scans.notes)
     warn(rendered["warnings"])
     return Comparison(rendered)

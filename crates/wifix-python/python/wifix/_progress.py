@@ -17,7 +17,9 @@ class Bar:
         # Calls from other threads are parts of a larger job, and would write over each other.
         if is_watched and threading.current_thread() is threading.main_thread():
             layout = "{desc} {bar} {elapsed}{postfix}"
-            self._bar = tqdm(total=1, leave=False, delay=DELAY_SECONDS, bar_format=layout, miniters=0)
+            self._bar = tqdm(
+                total=1, leave=False, delay=DELAY_SECONDS, bar_format=layout, miniters=0
+            )
 
     def show(self, task: str, done: int, total: int) -> None:
         if self._bar is not None and not self._bar.disable:

@@ -96,7 +96,9 @@ def _read_with_labels(known: Known, scans: ScansLike, labels: Any, given: dict[s
     options = _options(known, shared | {"columns": of_labels})
     found = survey._scans.relabelled(_convert.columns_of(labels), options)
     rows = np.searchsorted(survey._scans.numbers(), found.numbers())
-    return Survey(found, found.notes(), survey.index if len(found) == len(survey) else survey.index[rows])
+    return Survey(
+        found, found.notes(), survey.index if len(found) == len(survey) else survey.index[rows]
+    )
 
 
 def _options(known: Known, given: dict[str, Any]) -> _native.Options:
@@ -110,7 +112,7 @@ def _options(known: Known, given: dict[str, Any]) -> _native.Options:
 
 
 def _paths(value: object) -> list[FilePath] | None:
-    items = list(value) if isinstance(value, list | tuple) else [value]
+    items: list[Any] = list(value) if isinstance(value, list | tuple) else [value]
     are_paths = all(isinstance(item, str | os.PathLike) for item in items)
     return [os.path.expanduser(item) for item in items] if are_paths else None
 

@@ -63,7 +63,7 @@ class Evaluation(_Result, Mapping[str, Any]):
         return self._figures[key]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._figures)
+        yield from self._figures
 
     def __len__(self) -> int:
         return len(self._figures)

@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wifix import _native
-from wifix._convert import Array, Csr, to_csr, to_json
+from wifix._convert import Array, Csr, dense, to_csr, to_json
 from wifix._native import Error
 
 _FLOATS = [np.float64, np.float32]
@@ -51,7 +51,7 @@ class Stage(base.BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Any, targets: Array | None) -> Self:
         given = to_json({self._type: self._settings()})
         self._fitted = _native.Stage.fit(given, _table(X), targets)
-        vars(self).update(self._fitted.attributes())
+        self.__dict__.update(self._fitted.attributes())
         return self
 
     def _answer(self, X: Any, scores: bool = False) -> Array:
@@ -96,11 +96,11 @@ class Classifier(base.ClassifierMixin, Stage):  # type: ignore[misc]
 class Regressor(base.RegressorMixin, Stage):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         X, y = self._validate(X, y, multi_output=True, y_numeric=True, ensure_min_samples=2)
-        y = np.require(y.toarray() if sparse.issparse(y) else y, np.float64, "A")
+        y = np.array(dense(y), np.float64)
         self._fit(X, y.reshape(len(y), -1))
         self._is_flat = y.ndim == 1
         if self._is_flat and "coef_" in vars(self):
-            vars(self).update({name: vars(self)[name][0] for name in ("coef_", "intercept_")})
+            self.__dict__.update({name: vars(self)[name][0] for name in ("coef_", "intercept_")})
         return self
 
     def predict(self, X: Any) -> Array:
@@ -150,16 +150,24 @@ def _add_init(cls: type[Stage]) -> None:
         if unknown := given.keys() - defaults.keys():
             known = ", ".join(defaults) or "none"
             raise TypeError(f"{cls.__name__} has no setting `{min(unknown)}`; it has {known}")
-        vars(self).update(defaults | given)
+        self.__dict__.update(defaults | given)
 
-    keywords = (Parameter(name, Parameter.KEYWORD_ONLY, default=it) for name, it in defaults.items())
+    keywords = (
+        Parameter(name, Parameter.KEYWORD_ONLY, default=it) for name, it in defaults.items()
+    )
     signature = inspect.Signature([Parameter("self", Parameter.POSITIONAL_OR_KEYWORD), *keywords])
     vars(__init__)["__signature__"] = signature
-    cls.__init__ = __init__  # type: ignore[method-assign]
+    cls.__init__ = __init__  # type: ignore[assignment, method-assign]
 
 
 def _is_plain(X: Any) -> bool:
-    return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype in _FLOATS and X.flags.aligned
+    return (
+        type(X) is np.ndarray
+        and X.ndim == 2
+        and X.size > 0
+        and X.dtype in _FLOATS
+        and X.flags.aligned
+    )
 
 
 def _table(X: Any) -> Array | Csr:

@@ -108,7 +108,9 @@ def _compile(pipeline: PipelineLike) -> _native.Pipeline:
             return value
         if own := getattr(value, "_as_stage", lambda: None)():
             return plain(own, key)
-        estimators.append(estimator := Estimator(value, is_model=key not in ("transforms", "parts")))
+        estimators.append(
+            estimator := Estimator(value, is_model=key not in ("transforms", "parts"))
+        )
         return estimator.stage(len(estimators) - 1)
 
     tree = pipeline if isinstance(pipeline, Mapping) else calibrate(pipeline)

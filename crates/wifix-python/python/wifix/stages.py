@@ -13,7 +13,27 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from wifix._stage import Classifier, Reducer, Regressor, Transformer
 
-__all__ = ['Autoencoder', 'Bayesian', 'BoostingClassifier', 'BoostingRegressor', 'DnnClassifier', 'DnnRegressor', 'ElasticNet', 'ForestClassifier', 'ForestRegressor', 'Imputer', 'KnnClassifier', 'KnnRegressor', 'Lasso', 'Lda', 'MlpClassifier', 'MlpRegressor', 'Pca', 'SvmClassifier', 'SvmRegressor']
+__all__ = [
+    "Autoencoder",
+    "Bayesian",
+    "BoostingClassifier",
+    "BoostingRegressor",
+    "DnnClassifier",
+    "DnnRegressor",
+    "ElasticNet",
+    "ForestClassifier",
+    "ForestRegressor",
+    "Imputer",
+    "KnnClassifier",
+    "KnnRegressor",
+    "Lasso",
+    "Lda",
+    "MlpClassifier",
+    "MlpRegressor",
+    "Pca",
+    "SvmClassifier",
+    "SvmRegressor",
+]
 
 
 class Pca(Reducer):

@@ -38,7 +38,8 @@ impl Wifix {
         Ok(Self(std::env::current_exe()?.with_file_name("wifix")))
     }
 
-    fn run(&self, folder: &Path, arguments: &str) -> Result<Cost> {
+    /// Runs it in a folder, with arguments that are separated by spaces.
+    pub fn run(&self, folder: &Path, arguments: &str) -> Result<Cost> {
         process::cost(Command::new(&self.0).current_dir(folder).args(arguments.split(' ')))
     }
 

@@ -16,21 +16,24 @@ pub fn figures(folder: &Path) -> Result<Figures> {
 
 /// Installs the peers if need be, and gives the command that runs one of their scripts.
 pub fn script(name: &str) -> Result<Command> {
-    let (scripts, environment) =
-        (crate::root().join("benches/peers"), crate::root().join("target/peers"));
+    script_in("peers", &["-r", "benches/peers/requirements.txt"], name)
+}
+
+/// The same, in this environment under `target`, with these arguments for `pip install`.
+pub fn script_in(environment: &str, packages: &[&str], name: &str) -> Result<Command> {
+    let environment = crate::root().join("target").join(environment);
     let python = environment.join("bin/python");
     if !python.exists() {
         process::output(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
     }
+    let mut pip = Command::new(&python);
     process::output(
-        Command::new(&python)
-            .args(["-m", "pip", "install", "-qr"])
-            .arg(scripts.join("requirements.txt")),
+        pip.current_dir(crate::root()).args(["-m", "pip", "install", "-q"]).args(packages),
     )?;
 
     let threads = rayon::current_num_threads().to_string();
     let mut peers = Command::new(python);
-    peers.arg(scripts.join(name));
+    peers.arg(crate::root().join("benches/peers").join(name));
     // Whatever the shell says, the peers get our number of threads and their best kernels.
     peers.envs(
         ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"].map(|name| (name, &threads)),
