@@ -32,7 +32,9 @@ def of_site(folder: Path) -> Iterator[tuple[str, float]]:
         yield f"Train, from {library}", seconds(partial(wifix.Locator().fit, survey))
         yield f"Locate the test scans, from {library}", seconds(partial(locator.locate, test))
     scans = wifix.read(folder / "test.csv")
-    heard = [row.dropna().to_dict() for _, row in scans.to_frame()[scans.access_points].iterrows()]
+    heard: list[Any] = [
+        row.dropna().to_dict() for _, row in scans.to_frame()[scans.access_points].iterrows()
+    ]
     each = seconds(lambda: [locator.locate_one(scan) for scan in heard]) / len(heard)
     yield "One scan, from a dict", each
 

@@ -10,6 +10,7 @@ use crate::notes::Format;
 use crate::options::ReadOptions;
 use crate::roles;
 use crate::scans::review::review;
+use crate::scans::sink::without_unlabelled;
 use crate::table::Table;
 use crate::value::cell;
 use crate::value::labels::overlay;
@@ -60,6 +61,10 @@ impl Loaded {
             Ok(())
         });
         joined.map_err(Error::in_rows)?;
+        if options.skip_unlabelled {
+            self.survey = without_unlabelled(&self.survey, &mut self.notes);
+            self.notes.scans = self.survey.len();
+        }
         review(&mut self.survey, options, &mut self.notes)
     }
 }

@@ -18,7 +18,7 @@ use crate::error::{Failure, Result, settings};
 use crate::frame::{self, Cells, Columns};
 use crate::model::Model;
 use crate::records::{Sparse, copy, of_features};
-use crate::threads::long;
+use crate::threads::{check_can_read_files, long};
 
 /// What a file cannot tell about itself.
 #[pyclass(frozen, module = "wifix._native")]
@@ -35,6 +35,9 @@ enum Known<'py> {
 impl Options {
     #[new]
     fn new(given: &str, labels: Vec<PathBuf>, known: Option<Known<'_>>) -> Result<Self> {
+        if !labels.is_empty() {
+            check_can_read_files()?;
+        }
         let options = ReadOptions { labels, ..settings::<wifix_cli::Input>(given)?.options(None) };
         Ok(Self(match known {
             Some(Known::Model(model)) => model.locator.read_options(options),
@@ -122,6 +125,7 @@ impl Scans {
 
     #[staticmethod]
     fn of_files(py: Python<'_>, paths: Vec<PathBuf>, options: &Options) -> Result<Self> {
+        check_can_read_files()?;
         Self::read(py, options, move |options| ingest::read_all(&paths, options))
     }
 
@@ -156,6 +160,7 @@ impl Scans {
     /// A public site's survey and its test scans.
     #[staticmethod]
     fn of_dataset(py: Python<'_>, name: String, folder: PathBuf) -> Result<[Self; 2]> {
+        check_can_read_files()?;
         long(py, move |run| {
             let site = Datasets { run: run.clone(), ..Datasets::new(folder) }.load(&name)?;
             Ok([site.survey, site.test].map(|scans| Self::of(scans, Notes::default())))

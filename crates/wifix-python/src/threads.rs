@@ -20,6 +20,18 @@ static FIRST_PROCESS: OnceLock<u32> = OnceLock::new();
 /// Pools that no call is using, each with its process. It is locked only under the GIL.
 static IDLE: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
 
+/// polars starts its threads once, for the first file, and a fork would wait for them for ever.
+pub fn check_can_read_files() -> Result<()> {
+    static READER: OnceLock<u32> = OnceLock::new();
+    if *READER.get_or_init(std::process::id) == std::process::id() {
+        return Ok(());
+    }
+    Err(Failure::new(
+        "a forked process cannot read files once its parent has; hand it a Survey or a DataFrame, \
+         or start it with multiprocessing's `spawn` or `forkserver`",
+    ))
+}
+
 pub fn note_process() {
     FIRST_PROCESS.get_or_init(std::process::id);
 }

@@ -34,12 +34,12 @@ def demo(command, tmp_path_factory):
 
 @pytest.fixture
 def survey(demo):
-    return pd.read_csv(demo / "survey.csv", float_precision="round_trip")
+    return pd.read_csv(demo / "survey.csv")
 
 
 @pytest.fixture
 def scans(demo):
-    return pd.read_csv(demo / "scans.csv", float_precision="round_trip")
+    return pd.read_csv(demo / "scans.csv")
 
 
 @pytest.fixture

@@ -26,7 +26,7 @@ class Centroids:
 
     def predict_proba(self, X):
         distances = ((X[:, None] - self.means) ** 2).sum(2)
-        return np.exp(-20 * (distances - distances.min(1, keepdims=True)))
+        return np.exp(-200 * (distances - distances.min(1, keepdims=True)))
 
 
 class Broken(Centroids):
@@ -38,7 +38,7 @@ PIPELINES = {
     "classifier": KNeighborsClassifier(),
     "with no probabilities": cascade(RidgeClassifier(), KNeighborsClassifier()),
     "regressor": ExtraTreesRegressor(10),
-    "of one target": SVR(),
+    "of one target": SVR(epsilon=0.01, C=10),
     "of its own": Centroids(),
     "transformer": calibrate(branch("powed", PCA(20), {"type": "knn", "k": 9})),
     "fused with ours": fuse("fusion", Centroids()),
@@ -50,8 +50,11 @@ PIPELINES = {
 @pytest.mark.parametrize("name", PIPELINES)
 def test_an_estimator_is_calibrated_and_pickled(name, survey, scans):
     model = wifix.Locator(PIPELINES[name]).fit(survey)
-    result, baseline = wifix.evaluate(model, scans), wifix.Locator("knn").fit(survey)
-    assert result["mean_error"] < -3 * baseline.score(scans)
+    result = wifix.evaluate(model, scans)
+    assert (
+        result["mean_error"]
+        < np.hypot(scans.x - survey.x.mean(), scans.y - survey.y.mean()).mean() / 4
+    )
     assert result["radius_coverage"] > 0.8
     assert_frame_equal(pickle.loads(pickle.dumps(model)).locate(scans), model.locate(scans))
 

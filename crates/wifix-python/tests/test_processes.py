@@ -7,6 +7,7 @@ import select
 import signal
 import subprocess
 import sys
+import termios
 import threading
 
 import dask.dataframe as dd
@@ -37,6 +38,7 @@ CALLS = [
 @pytest.mark.parametrize("call", CALLS)
 def test_a_long_call_shows_progress_and_stops_on_ctrl_c(demo, call):
     screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
     arguments = [sys.executable, "-c", ENDLESS.format(call=call), demo / "survey.csv"]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=terminal, text=True) as child:
         try:
@@ -58,16 +60,19 @@ def test_other_threads_run_during_a_call(demo, tmp_path):
     assert len(wifix.read(pipe)) == text.count("\n") - 1
 
 
-def train_and_score(path):
-    model = wifix.Locator("knn").fit(path)
+def train_and_score(scans):
+    model = wifix.Locator("knn").fit(scans)
     model.locate_one({})
-    return model.score(path)
+    return model.score(scans)
 
 
-def test_a_forked_process_can_work(demo):
+def test_a_forked_process_works_or_says_why_not(demo, survey):
     expected = train_and_score(demo / "survey.csv")
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(train_and_score, [demo / "survey.csv"]).get(60) == expected
+        for scans in (survey, survey.astype({"floor": "category"}), wifix.read(survey)):
+            assert pool.apply_async(train_and_score, [scans]).get(60) == expected
+        with pytest.raises(wifix.Error, match="forked process cannot read files"):
+            pool.apply_async(train_and_score, [demo / "survey.csv"]).get(60)
 
 
 def test_dask_locates_an_archive_in_two_processes(locator, scans, tmp_path):

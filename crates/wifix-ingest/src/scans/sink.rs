@@ -141,7 +141,7 @@ impl Collector for Sink<'_> {
     }
 }
 
-pub(super) fn without_unlabelled(scans: &Survey, notes: &mut Notes) -> Survey {
+pub(crate) fn without_unlabelled(scans: &Survey, notes: &mut Notes) -> Survey {
     let kept = scans.select((0..scans.len()).filter(|&scan| is_labelled(&scans.labels()[scan])));
     notes.omit(Omission::Unlabelled, scans.len() - kept.len());
     kept

@@ -9,6 +9,7 @@ mod layers;
 mod limits;
 mod listed_readings;
 mod long_tables;
+mod memory;
 mod motion;
 mod properties;
 mod real_surveys;

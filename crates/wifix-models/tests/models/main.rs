@@ -4,6 +4,7 @@ mod contract;
 mod linfa_traits;
 mod ordinary_data;
 mod scikit_learn;
+mod sparse_records;
 
 use ndarray::Array2;
 use rand::RngExt;

@@ -79,15 +79,15 @@ class Locator(BaseEstimator):  # type: ignore[misc]
         labels = model.outputs()
         # The labels come in this order: coordinates, floor, building, place.
         self._outputs = labels[:2] if labels[0] in ("x", "lat") else labels[-1:]
-        self._place_type: np.dtype[Any] | None = None
+        self._places: Array | None = None
 
     def _mirror(self, y: Array, roles: Mapping[str, object]) -> None:
         """Has `predict` give what `y` held, so that scikit-learn's metrics can compare them."""
         if y.ndim == 2 and y.shape[1] > 1:
             role_of = {str(name): role for role, name in roles.items()}
             self._outputs = [role_of.get(name, name) for name in ARRAY_LABELS[: y.shape[1]]]
-        elif y.dtype.kind in "iuf":
-            self._place_type = y.dtype
+        elif y.dtype.kind in "biuf":
+            self._places = np.unique(y[~pd.isna(y)])
 
     @property
     def _model(self) -> _native.Model:
@@ -147,12 +147,12 @@ class Locator(BaseEstimator):  # type: ignore[misc]
         survey = read_beside(self._model, X, None, options)
         found, warnings = self._model.locate(survey._scans, True, manner(False, False, ()))
         warn(warnings)
-        columns = [np.array(dict(found)[name], dtype=object) for name in self._outputs]
-        cells = np.column_stack(columns) if len(columns) > 1 else columns[0]
-        if len(columns) == 1 and self._place_type is None:
-            return cells
-        if self._place_type is not None and None not in cells:
-            return cells.astype(self._place_type)
+        columns = [dict(found)[name] for name in self._outputs]
+        if len(columns) == 1:
+            return _as_learnt(np.array(columns[0], dtype=object), self._places)
+        cells = np.column_stack(
+            [it if isinstance(it, np.ndarray) else np.array(it, object) for it in columns]
+        )
         try:
             return cells.astype(np.float64)
         except ValueError:
@@ -189,6 +189,16 @@ _TEXT = pd.StringDtype(na_value=np.nan)
 def manner(track: bool, smooth: bool, down: Sequence[str]) -> dict[str, object]:
     names = down.split(",") if isinstance(down, str) else list(down)
     return {"track": bool(track), "smooth": bool(smooth), "down": names}
+
+
+def _as_learnt(names: Array, places: Array | None) -> Array:
+    """Places' names as the numbers or booleans that they were given as, if they were."""
+    if places is None:
+        return names
+    key = float if places.dtype.kind == "f" else str
+    place_of = {key(str(place)): place.item() for place in places}
+    found = [None if name is None else place_of[key(name)] for name in names]
+    return np.array(found, dtype=object if None in found else places.dtype)
 
 
 def _polars_frame(columns: _convert.Columns) -> Any:

@@ -1,5 +1,6 @@
 """What the classes of `wifix.stages` share: scikit-learn's conventions round a compiled stage."""
 
+import contextlib
 import functools
 import inspect
 import json
@@ -48,20 +49,42 @@ class Stage(base.BaseEstimator):  # type: ignore[misc]
             self, X, y, accept_sparse="csr", dtype=_FLOATS, ensure_all_finite=finite, **keywords
         )
 
+    def _training_rows(self, X: Any, y: Any = "no_validation", **keywords: Any) -> Any:
+        """As `_validate`, which takes longer than many fits and is spared on plain arrays."""
+        is_whole = type(y) is np.ndarray and y.dtype.kind in "iuf" and np.isfinite(y).all()
+        has_no_y = isinstance(y, str)
+        if not (_is_plain(X) and len(X) > 1 and (has_no_y or (is_whole and y.shape == (len(X),)))):
+            return self._validate(X, y, ensure_min_samples=2, **keywords)
+        self.__dict__.pop("feature_names_in_", None)
+        self.n_features_in_: int = X.shape[1]
+        return X if has_no_y else (X, y)
+
     def _fit(self, X: Any, targets: Array | None) -> Self:
-        given = to_json({self._type: self._settings()})
-        self._fitted = _native.Stage.fit(given, _table(X), targets)
+        self.__dict__.pop("_fitted", None)
+        try:
+            given = to_json({self._type: self._settings()})
+            self._fitted = _native.Stage.fit(given, _table(X), targets)
+        except Error:
+            # Where scikit-learn has a message for the fault, its tools expect that one.
+            self._validate(X)
+            raise
         self.__dict__.update(self._fitted.attributes())
         return self
 
+    def _fit_labels(self, X: Any, y: Any) -> Array:
+        """Fits, and gives the distinct labels."""
+        X, y = self._training_rows(X, y)
+        if y.dtype.kind not in "biuU":
+            check_classification_targets(y)
+        classes, numbers = np.unique(y, return_inverse=True)
+        self._fit(X, numbers.astype(np.uintp))
+        return np.asarray(classes)
+
     def _answer(self, X: Any, scores: bool = False) -> Array:
-        # scikit-learn's checks take longer than most answers. The stage makes the same ones, so on
-        # a plain array they are needed only for their messages.
+        # The stage makes scikit-learn's checks too, so a plain array needs them only for a message
         if _is_plain(X) and self.__sklearn_is_fitted__() and not hasattr(self, "feature_names_in_"):
-            try:
+            with contextlib.suppress(Error):
                 return self._fitted.answer(X, scores)
-            except Error:
-                pass
         check_is_fitted(self)
         return self._fitted.answer(_table(self._validate(X, reset=False)), scores)
 
@@ -76,11 +99,7 @@ class Stage(base.BaseEstimator):  # type: ignore[misc]
 
 class Classifier(base.ClassifierMixin, Stage):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = self._validate(X, y, ensure_min_samples=2)
-        check_classification_targets(y)
-        classes, numbers = np.unique(y, return_inverse=True)
-        self._fit(X, numbers.astype(np.uintp))
-        self.classes_: Array = classes
+        self.classes_ = self._fit_labels(X, y)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -95,7 +114,7 @@ class Classifier(base.ClassifierMixin, Stage):  # type: ignore[misc]
 
 class Regressor(base.RegressorMixin, Stage):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = self._validate(X, y, multi_output=True, y_numeric=True, ensure_min_samples=2)
+        X, y = self._training_rows(X, y, multi_output=True, y_numeric=True)
         y = np.array(dense(y), np.float64)
         self._fit(X, y.reshape(len(y), -1))
         self._is_flat = y.ndim == 1
@@ -116,7 +135,7 @@ class Regressor(base.RegressorMixin, Stage):  # type: ignore[misc]
 
 class Transformer(base.TransformerMixin, Stage):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None) -> Self:
-        return self._fit(self._validate(X, ensure_min_samples=2), None)
+        return self._fit(self._training_rows(X), None)
 
     def transform(self, X: Any) -> Array:
         return self._answer(X)

@@ -6,10 +6,8 @@ docs/pipelines.md lists, and they compute in 32-bit floats.
 
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
 
 from wifix._stage import Classifier, Reducer, Regressor, Transformer
 
@@ -48,9 +46,8 @@ class Lda(Reducer):
     _type = "lda"
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        X, y = self._validate(X, y, ensure_min_samples=2)
-        check_classification_targets(y)
-        return self._fit(X, np.unique(y, return_inverse=True)[1].astype(np.uintp))
+        self._fit_labels(X, y)
+        return self
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

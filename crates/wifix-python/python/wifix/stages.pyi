@@ -1,5 +1,6 @@
 # The defaults are those of the Rust crates. `help(ForestClassifier)` shows them.
 from collections.abc import Sequence
+from typing import Any
 
 from wifix._convert import Array
 from wifix._stage import Classifier, Reducer, Regressor, Transformer
@@ -69,6 +70,7 @@ class Imputer(Transformer):
     ) -> None: ...
 
 class ForestClassifier(Classifier):
+    set_score_request: Any
     def __init__(
         self,
         *,
@@ -79,6 +81,7 @@ class ForestClassifier(Classifier):
     ) -> None: ...
 
 class BoostingClassifier(Classifier):
+    set_score_request: Any
     def __init__(
         self,
         *,
@@ -91,9 +94,11 @@ class BoostingClassifier(Classifier):
     ) -> None: ...
 
 class KnnClassifier(Classifier):
+    set_score_request: Any
     def __init__(self, *, k: int = ..., metric: str = ...) -> None: ...
 
 class SvmClassifier(Classifier):
+    set_score_request: Any
     def __init__(
         self,
         *,
@@ -105,6 +110,7 @@ class SvmClassifier(Classifier):
     ) -> None: ...
 
 class MlpClassifier(Classifier):
+    set_score_request: Any
     def __init__(
         self,
         *,
@@ -116,6 +122,7 @@ class MlpClassifier(Classifier):
     ) -> None: ...
 
 class DnnClassifier(Classifier):
+    set_score_request: Any
     def __init__(
         self,
         *,
@@ -132,6 +139,7 @@ class DnnClassifier(Classifier):
     ) -> None: ...
 
 class ForestRegressor(Regressor):
+    set_score_request: Any
     def __init__(
         self,
         *,
@@ -142,6 +150,7 @@ class ForestRegressor(Regressor):
     ) -> None: ...
 
 class BoostingRegressor(Regressor):
+    set_score_request: Any
     def __init__(
         self,
         *,
@@ -154,9 +163,11 @@ class BoostingRegressor(Regressor):
     ) -> None: ...
 
 class KnnRegressor(Regressor):
+    set_score_request: Any
     def __init__(self, *, k: int = ..., metric: str = ...) -> None: ...
 
 class SvmRegressor(Regressor):
+    set_score_request: Any
     def __init__(
         self,
         *,
@@ -168,6 +179,7 @@ class SvmRegressor(Regressor):
     ) -> None: ...
 
 class MlpRegressor(Regressor):
+    set_score_request: Any
     def __init__(
         self,
         *,
@@ -179,6 +191,7 @@ class MlpRegressor(Regressor):
     ) -> None: ...
 
 class DnnRegressor(Regressor):
+    set_score_request: Any
     def __init__(
         self,
         *,
@@ -192,16 +205,19 @@ class DnnRegressor(Regressor):
     ) -> None: ...
 
 class Lasso(Regressor):
+    set_score_request: Any
     coef_: Array
     intercept_: Array | float
     def __init__(self, *, penalty: float = ...) -> None: ...
 
 class ElasticNet(Regressor):
+    set_score_request: Any
     coef_: Array
     intercept_: Array | float
     def __init__(self, *, penalty: float = ..., l1_ratio: float = ...) -> None: ...
 
 class Bayesian(Regressor):
+    set_score_request: Any
     coef_: Array
     intercept_: Array | float
     def __init__(self) -> None: ...

@@ -56,6 +56,7 @@ fn crates_depend_only_on_what_the_architecture_allows() -> Outcome {
         assert!(ours(name).is_subset(&base_and(&["wifix-nn"])), "{name}");
     }
     assert!(!ours("wifix").contains("wifix-math"));
+    assert_eq!([users("pyo3"), users("numpy")], [["wifix-python"]; 2]);
     // So that a model can be loaded and used without either.
     assert!(crates["wifix"]["wifix-ingest"]);
     assert!(crates["wifix-nn"]["candle-core"] && crates["wifix-nn"]["candle-nn"]);
