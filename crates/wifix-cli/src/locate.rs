@@ -56,18 +56,7 @@ pub struct Down {
 impl Down {
     /// Their columns in the model.
     pub fn columns(&self, locator: &Locator) -> Result<Vec<u32>> {
-        let column = |name: &str| {
-            locator
-                .site()
-                .column(name)
-                .with_context(|| format!("--down: the model has no access point `{name}`"))
-        };
-        self.down
-            .iter()
-            .map(|name| name.trim())
-            .filter(|name| !name.is_empty())
-            .map(column)
-            .collect()
+        locator.down(&self.down).context("--down")
     }
 }
 

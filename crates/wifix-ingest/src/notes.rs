@@ -177,6 +177,7 @@ impl Notes {
         use Role::*;
         self.columns
             .retain(|(role, _)| ![X, Y, Z, Lat, Lon, Floor, Building, Place].contains(role));
+        self.remarks.retain(|remark| Some(remark) != self.location_advice.as_ref());
         (self.axes, self.location_advice) = (None, None);
     }
 

@@ -16,6 +16,7 @@ use wifix::{
 };
 
 use crate::records::of_features;
+use crate::threads::python_turn;
 
 type Result<T> = std::result::Result<T, StageError>;
 
@@ -45,6 +46,7 @@ impl Serialize for Object {
             return serializer.serialize_u64(number);
         }
         // With no list, a comparison is taking the model's size. Nothing reads these bytes back.
+        let _turn = python_turn().ok_or_else(|| ser::Error::custom("Python is exiting"))?;
         let pickled: PyResult<Vec<u8>> = Python::attach(|py| {
             py.import("cloudpickle")?.call_method1("dumps", (&self.0,))?.extract()
         });
@@ -163,12 +165,13 @@ impl Transform for Fitted {
             let rows = rows.extract::<PyReadonlyArray2<'_, f32>>()?;
             Ok((rows.as_array().dim(), Vec::from_iter(rows.as_array().iter().copied())))
         })?;
-        let wanted = (features.len(), self.outputs);
-        if shape != wanted || !cells.iter().all(|cell| cell.is_finite()) {
+        let (name, wanted) = (&self.name, (features.len(), self.outputs));
+        if shape != wanted {
             return Err(StageError::Data(format!(
-                "{} gave NaN, infinity or the wrong shape: {shape:?} where {wanted:?} is needed",
-                self.name
+                "{name} gave the shape {shape:?}, not {wanted:?}"
             )));
+        } else if !cells.iter().all(|cell| cell.is_finite()) {
+            return Err(StageError::Data(format!("{name} gave NaN or infinity")));
         }
         Features::dense(self.outputs, cells)
     }
@@ -199,6 +202,7 @@ impl Model for Classifier {
 
 /// An exception becomes a stage's error, with its traceback, since it must pass through Rust.
 fn call<T>(name: &str, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T> {
+    let _turn = python_turn().ok_or(StageError::Cancelled)?;
     Python::attach(|py| {
         work(py).map_err(|error| {
             let trace = error.traceback(py).and_then(|it| it.format().ok()).unwrap_or_default();

@@ -43,6 +43,8 @@ mod _native {
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         wifix_cli::silence_decoders();
         crate::threads::note_process();
+        let at_exit = wrap_pyfunction!(crate::threads::wait_for_python_stages, module)?;
+        module.py().import("atexit")?.call_method1("register", (at_exit,))?;
         module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
         module.add("PIPELINES", wifix::Pipeline::names())?;
         module.add("DATASETS", wifix_datasets::NAMES)

@@ -99,11 +99,7 @@ impl Manner {
         scans: &Survey,
         run: &Run,
     ) -> Result<(Vec<Fix>, Vec<String>)> {
-        let column = |name: &String| {
-            let unknown = || Failure::new(format!("down: the model has no access point `{name}`"));
-            locator.site().column(name).ok_or_else(unknown)
-        };
-        let down = &self.down.iter().map(column).collect::<Result<Vec<_>>>()?;
+        let down = &locator.down(&self.down)?;
         let (mut fixes, mut gaps) = (Vec::new(), Gaps::default());
         if self.smooth && self.track {
             return Err(Failure::new("give `track` or `smooth`, not both"));
@@ -222,15 +218,18 @@ impl Model {
         })
     }
 
-    /// The figure that decides a comparison, with its sign such that more is better.
-    fn score(&self, py: Python<'_>, scans: &Scans) -> Result<f64> {
+    /// The figure that decides a comparison, with its sign such that more is better, and how
+    /// many scans it leaves out because they have no fix.
+    fn score(&self, py: Python<'_>, scans: &Scans) -> Result<(f64, usize)> {
         let (locator, scans) = (self.locator.clone(), scans.0.clone());
         long(py, move |run| {
             let (fixes, _) = Manner::default().fixes(&locator, &scans.survey, run)?;
             let evaluation = experiment::score(&scans.survey, fixes)?;
             let figure = Figure::deciding(None, [&evaluation].into_iter());
             let loss = figure.and_then(|it| Some(it.loss(evaluation.figure(it)?)));
-            Ok(-loss.ok_or_else(|| Failure::new("no scan has a fix and a label to score it by"))?)
+            let loss =
+                loss.ok_or_else(|| Failure::new("no scan has a fix and a label to score it by"))?;
+            Ok((-loss, if figure.is_some_and(Figure::is_share) { 0 } else { evaluation.no_signal }))
         })
     }
 

@@ -1,5 +1,6 @@
 //! Reading scans, and what a `wifix.Survey` holds.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use wifix::arrays::Csr;
 use wifix::experiment::HoldOut;
 use wifix::ingest::{self, Loaded, Notes, ReadOptions};
-use wifix::{Features, Labels, Source, Survey, store};
+use wifix::{Features, Labels, Source, Split, Survey, store};
 use wifix_datasets::Datasets;
 
 use crate::error::{Failure, Result, settings};
@@ -163,7 +164,13 @@ impl Scans {
         check_can_read_files()?;
         long(py, move |run| {
             let site = Datasets { run: run.clone(), ..Datasets::new(folder) }.load(&name)?;
-            Ok([site.survey, site.test].map(|scans| Self::of(scans, Notes::default())))
+            Ok([site.survey, site.test].map(|mut scans| {
+                // Walks are read one by one, so their numbers would repeat.
+                if !scans.is_empty() && scans.source(0).file.is_none() {
+                    scans.set_sources(&Source { number: 1, file: None });
+                }
+                Self::of(scans, Notes::default())
+            }))
         })
     }
 
@@ -226,6 +233,16 @@ impl Scans {
     /// Whether each scan came from one row of a table.
     fn is_row_by_row(&self) -> bool {
         self.0.notes.format != ingest::Format::LongTable
+    }
+
+    /// The role of each column that holds no strengths, by its name.
+    fn roles(&self) -> HashMap<String, String> {
+        self.0.notes.columns.iter().map(|(role, name)| (name.clone(), role.to_string())).collect()
+    }
+
+    /// Whether many scans are at points of their own, as on walks.
+    fn is_walked(&self) -> bool {
+        Split::Auto.resolved(&self.0.survey) == Split::Stretch
     }
 
     fn notes(&self) -> Vec<String> {

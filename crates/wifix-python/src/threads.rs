@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use wifix::Run;
@@ -19,6 +19,31 @@ const TICK: Duration = Duration::from_millis(100);
 static FIRST_PROCESS: OnceLock<u32> = OnceLock::new();
 /// Pools that no call is using, each with its process. It is locked only under the GIL.
 static IDLE: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
+
+/// Each of our threads reads it while it runs Python code.
+static IN_PYTHON: RwLock<()> = RwLock::new(());
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
+/// Leave for one of our threads to run Python code, unless Python is exiting.
+pub fn python_turn() -> Option<RwLockReadGuard<'static, ()>> {
+    IN_PYTHON.try_read_recursive().filter(|_| !IS_EXITING.load(Relaxed))
+}
+
+/// Work that Ctrl-C left behind must be out of Python before that exits, or the process aborts.
+#[pyfunction]
+pub fn wait_for_python_stages(py: Python<'_>) {
+    IS_EXITING.store(true, Relaxed);
+    while is_first_process() && py.detach(|| IN_PYTHON.try_write_for(TICK).is_none()) {
+        if py.check_signals().is_err() {
+            // A second Ctrl-C, with the status that a shell gives it.
+            std::process::exit(130);
+        }
+    }
+}
+
+fn is_first_process() -> bool {
+    FIRST_PROCESS.get() == Some(&std::process::id())
+}
 
 /// polars starts its threads once, for the first file, and a fork would wait for them for ever.
 pub fn check_can_read_files() -> Result<()> {
@@ -41,7 +66,7 @@ pub fn short<T: Send + 'static>(
     py: Python<'_>,
     work: impl FnOnce(&Run) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    if FIRST_PROCESS.get() != Some(&std::process::id()) {
+    if !is_first_process() {
         return long(py, work);
     }
     py.detach(|| without_panic(|| work(&Run::default())))

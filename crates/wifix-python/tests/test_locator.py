@@ -93,11 +93,30 @@ def test_an_array_cannot_stand_for_named_access_points(locator, scans, signals):
 def test_predict_gives_the_kind_of_place_that_it_learnt(places):
     X = np.repeat([[-40, -80], [-80, -40]], 10, axis=0) + np.arange(20)[:, None] % 5
     y = np.repeat(places, 10)
-    for given in (y, pd.Series(y)):
+    for given in (y, pd.Series(y), pd.DataFrame({"room": y})):
         model = wifix.Locator("knn").fit(X, given)
         assert model.predict(X).tolist() == y.tolist()
         assert model.score(X, y) == 1
         assert model.predict([[np.nan, np.nan]]).tolist() == [None]
+
+
+def test_predict_gives_the_columns_of_y_in_their_order(survey, scans, signals):
+    model = wifix.Locator("knn").fit(survey[signals], survey[["y", "device", "x", "floor"]])
+    expected = model.locate(scans, best_guess=True)[["y", "x", "floor"]].astype(float)
+    np.testing.assert_array_equal(model.predict(scans), expected)
+
+
+def test_the_fixes_of_a_long_table_have_its_ids(locator, scans, signals):
+    long = scans[:3].assign(scan_id=[30, 10, 20]).melt("scan_id", signals, "bssid", "rssi").dropna()
+    expected = dict(zip([30, 10, 20], locator.locate(scans[:3]).x, strict=True))
+    assert locator.locate(long).x.to_dict() == expected
+    assert dict(locator.locate(pl.from_pandas(long))["scan_id", "x"].rows()) == expected
+
+
+def test_a_score_says_what_it_leaves_out(locator, scans, signals):
+    scans.loc[5:, signals] = np.nan
+    with pytest.warns(wifix.SurveyWarning, match=f"no known access point: {len(scans) - 5}"):
+        locator.score(scans)
 
 
 def test_score_is_minus_the_mean_error(locator, scans):

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -40,6 +41,7 @@ def test_names_stay_text_and_one_failure_costs_no_other_result(survey, scans):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_no_point_is_on_both_sides(survey, signals, seed):
+    survey = survey.sample(frac=1, random_state=seed)
     points = survey.groupby(["x", "y", "floor"], dropna=False).ngroup().to_numpy()
     X, labels = np.zeros((len(survey), 2)), survey.drop(columns=signals)
     ways = [
@@ -47,6 +49,8 @@ def test_no_point_is_on_both_sides(survey, signals, seed):
         (wifix.read(survey),),
         (X, labels[["x", "y"]].to_numpy()),
         (X, points, labels),
+        (survey, points % 3),
+        (pd.DataFrame({"feature": points}), labels[["x", "y"]]),
     ]
     for given in ways:
         folds = list(Folds(4, seed=seed).split(*given))
@@ -57,9 +61,9 @@ def test_no_point_is_on_both_sides(survey, signals, seed):
 def test_groups_devices_and_times_are_held_out_whole(survey):
     groups = np.arange(len(survey)) % 7
     [(train, test)] = HoldOut().split(survey, groups=groups)
-    assert not set(groups[train]) & set(groups[test])
+    assert len(test) > 0 and not set(groups[train]) & set(groups[test])
     [(train, test)] = HoldOut(by="device").split(survey.assign(device=groups))
-    assert not set(groups[train]) & set(groups[test])
+    assert len(test) > 0 and not set(groups[train]) & set(groups[test])
     [(train, test)] = HoldOut(by="time").split(survey.assign(time=1.7e9 + groups))
     assert groups[train].max() < groups[test].min()
 
@@ -70,3 +74,12 @@ def test_rows_that_are_not_scans_are_refused(survey, signals):
     )
     with pytest.raises(wifix.Error, match="give the Survey"):
         next(Folds().split(long))
+
+
+def test_a_split_that_could_leak_says_so(survey, signals):
+    with pytest.raises(wifix.Error, match="no positions or places"):
+        next(Folds().split(survey[signals]))
+    walk = np.column_stack([np.arange(len(survey)) * 0.7, np.zeros(len(survey))])
+    for y in (survey.building.astype(str), walk):
+        with pytest.warns(wifix.SurveyWarning, match="may fall on both sides"):
+            next(Folds().split(survey[signals].to_numpy(), y))

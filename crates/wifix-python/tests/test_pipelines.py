@@ -42,7 +42,7 @@ PIPELINES = {
     "of its own": Centroids(),
     "transformer": calibrate(branch("powed", PCA(20), {"type": "knn", "k": 9})),
     "fused with ours": fuse("fusion", Centroids()),
-    "fused with knn": fuse("knn", ExtraTreesRegressor(10)),
+    "fused with knn": fuse(wifix.Locator("knn"), ExtraTreesRegressor(10)),
     "with ours inside": BaggingClassifier(stages.KnnClassifier(), 2, n_jobs=1),
 }
 

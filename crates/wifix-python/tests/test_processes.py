@@ -20,7 +20,11 @@ import wifix
 
 ENDLESS = """
 import sys, time, wifix
-from wifix.pipelines import branch
+class Own:
+    def fit(self, X, y):
+        while True:
+            time.sleep(0.01)
+    def predict(self, X): ...
 network = wifix.stages.DnnClassifier(epochs=100_000)
 survey = wifix.read(sys.argv[1])
 try:
@@ -32,6 +36,7 @@ CALLS = [
     "wifix.Locator(network).fit(survey)",
     "wifix.compare(survey, [network, network])",
     "network.fit(survey.readings, survey.labels.x.astype(int))",
+    "wifix.Locator(Own()).fit(survey)",
 ]
 
 
@@ -43,7 +48,7 @@ def test_a_long_call_shows_progress_and_stops_on_ctrl_c(demo, call):
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=terminal, text=True) as child:
         try:
             shown = b""
-            while b"dnn" not in shown:
+            while b"dnn" not in shown and b"Own" not in shown:
                 assert select.select([screen], [], [], 60)[0], shown
                 shown += os.read(screen, 1000)
             child.send_signal(signal.SIGINT)

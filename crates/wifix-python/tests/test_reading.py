@@ -55,8 +55,38 @@ def test_each_layout_gives_the_same_scans(layout):
     assert_frame_equal(table(wifix.read(LAYOUTS[layout])), WIDE, check_dtype=False)
 
 
-def test_a_long_table_is_indexed_by_its_ids():
-    assert wifix.read(LONG.assign(scan=["p", "p", "q"])).index.tolist() == ["p", "q"]
+@pytest.mark.parametrize("ids", [["q", "q", "p"], [9, 9, 4]])
+def test_a_long_table_goes_by_its_ids(ids):
+    long = LONG.assign(scan=ids).drop(columns="room")
+    y = pd.DataFrame({"scan": ids, "place": LONG.room})
+    for given in (y, y.groupby("scan").first(), y.groupby("scan").place.first()):
+        assert wifix.read(long, given).labels.place.to_dict() == {ids[0]: "hall", ids[2]: "den"}
+    with pytest.raises(wifix.Error, match="joined by its column of scan ids"):
+        wifix.read(long, ["hall", "den"])
+    with pytest.raises(wifix.Error, match=f"different labels for the scan {ids[0]}"):
+        wifix.read(long, y.assign(place=["a", "b", "c"]))
+
+
+def test_numbers_that_name_access_points_are_names():
+    frame = pd.DataFrame({7: [-40, -70], 3: [-60, -50]})
+    assert wifix.read(frame).access_points == ["7", "3"]
+    assert wifix.read(frame.set_axis([0, 1], axis=1).rename_axis("row")).labels.empty
+
+
+def test_heights_in_y_are_not_taken_for_floors():
+    y = [[0, 1, 0], [30, 4, 7.4]]
+    assert wifix.read(HEARD, y, floor_height=3.7).labels.floor.tolist() == ["0", "2"]
+    with pytest.raises(wifix.Error, match="floor_height"):
+        wifix.read(HEARD, y)
+
+
+def test_y_in_other_shapes():
+    assert wifix.read(HEARD, pd.Series([(0, 1), (30, 4)])).labels.x.tolist() == [0, 30]
+    survey = wifix.read(WIDE[[A, B]], pd.DataFrame({"Sektor": [3, 4]}))
+    assert survey.labels.place.tolist() == ["3", "4"]
+    assert not [note for note in survey.notes if "--" in note]
+    with pytest.warns(wifix.SurveyWarning, match="another order"):
+        wifix.read(WIDE, WIDE.place[::-1])
 
 
 def test_a_frame_with_no_header_is_read_as_its_file_is(tmp_path):
@@ -89,6 +119,11 @@ def test_scans_that_are_left_out_take_their_index_along():
         "q"
     ]
     assert wifix.read(frame, [None, "den"], skip_unlabelled=True).index.tolist() == ["q"]
+
+
+def test_a_reordered_survey_keeps_its_index_too():
+    survey = wifix.read(WIDE.set_axis(["p", "q"]))[[1, 0, 1]]
+    assert wifix.read(survey, ["a", None, "b"], skip_unlabelled=True).index.tolist() == ["q", "q"]
 
 
 def test_a_survey_is_sliced_pickled_and_read_again(demo):

@@ -97,6 +97,15 @@ impl Locator {
         Ok(self.locate(&scans)?.pop().unwrap_or(Fix::NO_SIGNAL))
     }
 
+    /// The numbers of the access points with these names, for [`Locator::locate_without`].
+    pub fn down(&self, names: &[String]) -> Result<Vec<u32>> {
+        let column = |name| {
+            let unknown = || StageError::Data(format!("the model has no access point `{name}`"));
+            Ok(self.site().column(name).ok_or_else(unknown)?)
+        };
+        names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).map(column).collect()
+    }
+
     /// Locates scans while some access points are down, so that their silence is no evidence.
     ///
     /// `down` holds their numbers from [`Site::column`].

@@ -27,16 +27,18 @@ pub(crate) fn review(survey: &mut Survey, options: &ReadOptions, notes: &mut Not
         notes.scans = survey.len();
     }
     let unlabelled = survey.labels().iter().filter(|labels| !is_labelled(labels)).count();
-    if (1..survey.len()).contains(&unlabelled) {
-        notes.remark(format!(
+    let from_names = "--column place=@file or place=@folder takes each scan's place from that name";
+    notes.location_advice = if (1..survey.len()).contains(&unlabelled) {
+        Some(format!(
             "scans with no position or place: {unlabelled} (--skip-unlabelled leaves them out)"
-        ));
-    } else if let Some(advice) = notes.location_advice.take().filter(|_| unlabelled > 1) {
-        notes.remark(advice);
-    } else if unlabelled > 1 && survey.source(0).file.is_some() && !options.has_model() {
-        notes
-            .remark("--column place=@file or place=@folder takes each scan's place from that name");
-    }
+        ))
+    } else if unlabelled > 1 {
+        let has_files = survey.source(0).file.is_some() && !options.has_model();
+        notes.location_advice.take().or(has_files.then(|| from_names.into()))
+    } else {
+        None
+    };
+    notes.location_advice.clone().into_iter().for_each(|advice| notes.remark(advice));
     if !options.exclude.is_empty() && notes.omitted(Omission::Excluded) == 0 {
         notes.remark("--exclude matches no reading in it");
     }

@@ -70,8 +70,8 @@ def is_frame(value: object) -> bool:
 def has_header(frame: Any) -> bool:
     """False for the names that pandas and polars make up for a file with no header."""
     names = list(frame.columns)
-    made_up = ([f"column_{start + at}" for at in range(len(names))] for start in (0, 1))
-    return not all(isinstance(name, int | np.integer) for name in names) and names not in made_up
+    numbers = list(range(len(names)))
+    return names not in (numbers, *([f"column_{first + it}" for it in numbers] for first in (0, 1)))
 
 
 def columns_of(frame: Any) -> Columns:
@@ -79,7 +79,7 @@ def columns_of(frame: Any) -> Columns:
     if is_polars(frame):
         return [(column.name, _polars_cells(column)) for column in frame.get_columns()]
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    levels = [(name, frame.index.get_level_values(name)) for name in named]
+    levels = [(name, frame.index.get_level_values(name)) for name in named if has_header(frame)]
     return [(str(name), _pandas_cells(column)) for name, column in [*levels, *frame.items()]]
 
 

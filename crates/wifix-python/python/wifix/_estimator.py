@@ -1,7 +1,9 @@
 """A Python estimator as a stage of a pipeline. `src/estimator.rs` calls this."""
 
 import copy
-from typing import Any
+import ctypes
+import threading
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone, is_classifier, is_regressor
@@ -22,6 +24,7 @@ class Estimator:
         self.estimator, self.name = estimator, type(estimator).__name__
         if isinstance(estimator, type):
             raise Error(f"{estimator.__name__} is a class; give an instance of it")
+        self.threads: list[int] = []
         self.has_tags = hasattr(estimator, "__sklearn_tags__")
         if not is_model:
             self.role, self.method = "transformer", "transform"
@@ -47,7 +50,11 @@ class Estimator:
         if tags and is_regressor(estimator) and not tags.target_tags.multi_output:
             estimator = MultiOutputRegressor(estimator)
         X = _table(rows, stays_sparse)
-        estimator.fit(X, y)
+        self.threads.append(threading.get_ident())
+        try:
+            estimator.fit(X, y)
+        finally:
+            self.threads.remove(threading.get_ident())
         classes = int(y.max()) + 1 if self.role == "classifier" else None
         fitted = Fitted(estimator, self.method, stays_sparse, classes)
         width = y.shape[1] if self.role == "regressor" else classes
@@ -60,6 +67,18 @@ class Estimator:
         unset = (name for name, value in estimator.get_params().items() if value is None)
         seeds = {name: seed for name in unset if name.rpartition("__")[2] == "random_state"}
         return estimator.set_params(**seeds) if seeds else estimator
+
+
+class Estimators(list[Estimator]):
+    """Those of one call. Python gives Ctrl-C to its main thread alone, so this passes it on."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for thread in [thread for estimator in self for thread in estimator.threads]:
+            interrupt = ctypes.py_object(KeyboardInterrupt)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), interrupt)
 
 
 class Fitted:

@@ -15,16 +15,16 @@ from sklearn.utils import Tags
 
 from wifix import _convert, _native, pipelines
 from wifix._convert import Array
+from wifix._estimator import Estimators
+from wifix._labels import LabelsLike, labels_frame
 from wifix._reading import (
-    ARRAY_LABELS,
     FilePath,
-    LabelsLike,
     ReadOptions,
     ScansLike,
     read_beside,
     read_second,
 )
-from wifix._survey import warn
+from wifix._survey import Survey, warn
 from wifix.pipelines import PipelineLike
 
 
@@ -63,15 +63,18 @@ class Locator(BaseEstimator):  # type: ignore[misc]
             calibrate_on: Labelled scans from another day or device. They set the radius, the
                 confidence, `unknown` and the mix of models, and are not added to the survey.
         """
-        pipeline, seed = pipelines._compile(self.pipeline), _convert.check_seed(self.seed)
-        survey, given = read_beside(None, X, y, options), None
-        if calibrate_on is not None:
-            given = read_second(survey, calibrate_on, options)._scans
-        model, warnings = pipeline.train(survey._scans, given, seed)
+        seed = _convert.check_seed(self.seed)
+        with Estimators() as estimators:
+            pipeline = pipelines._compile(self.pipeline, estimators)
+            survey, given = read_beside(None, X, y, options), None
+            if calibrate_on is not None:
+                given = read_second(survey, calibrate_on, options)._scans
+            model, warnings = pipeline.train(survey._scans, given, seed)
         warn(warnings)
         self._take(model, survey.notes)
-        if y is not None and not _convert.is_frame(y):
-            self._mirror(np.asarray(y), options.get("columns", {}))
+        if y is not None:
+            labels = labels_frame(y, has_heights=options.get("floor_height") is not None)
+            self._mirror(labels, survey._scans.roles())
         return self
 
     def _take(self, model: _native.Model, notes: list[str]) -> None:
@@ -81,13 +84,13 @@ class Locator(BaseEstimator):  # type: ignore[misc]
         self._outputs = labels[:2] if labels[0] in ("x", "lat") else labels[-1:]
         self._places: Array | None = None
 
-    def _mirror(self, y: Array, roles: Mapping[str, object]) -> None:
+    def _mirror(self, y: pd.DataFrame, roles: dict[str, str]) -> None:
         """Has `predict` give what `y` held, so that scikit-learn's metrics can compare them."""
-        if y.ndim == 2 and y.shape[1] > 1:
-            role_of = {str(name): role for role, name in roles.items()}
-            self._outputs = [role_of.get(name, name) for name in ARRAY_LABELS[: y.shape[1]]]
-        elif y.dtype.kind in "biuf":
-            self._places = np.unique(y[~pd.isna(y)])
+        known = self.model_.outputs()
+        columns = {roles.get(str(name).strip(), ""): cells for name, cells in y.items()}
+        self._outputs = [role for role in columns if role in known] or self._outputs
+        if self._outputs == ["place"] and columns["place"].dtype.kind in "biuf":
+            self._places = np.unique(columns["place"].dropna().to_numpy())
 
     @property
     def _model(self) -> _native.Model:
@@ -121,7 +124,7 @@ class Locator(BaseEstimator):  # type: ignore[misc]
         warn(warnings)
         columns = [("scan", survey._scans.numbers()), *found]
         if _convert.is_polars(scans):
-            return _polars_frame(columns)
+            return _polars_frame(columns, survey)
         typed = {
             name: pd.array(cells, dtype=_TEXT) if isinstance(cells, list) else cells
             for name, cells in columns
@@ -141,7 +144,7 @@ class Locator(BaseEstimator):  # type: ignore[misc]
     def predict(self, X: ScansLike, **options: Unpack[ReadOptions]) -> Array:
         """The best guess for each scan: x and y, lat and lon, or else the place.
 
-        If `fit` was given an array `y`, it has the same columns. A scan that hears no known access
+        If `fit` was given a `y`, it has the same columns. A scan that hears no known access
         point gets NaN, or None for a place.
         """
         survey = read_beside(self._model, X, None, options)
@@ -161,7 +164,10 @@ class Locator(BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: ScansLike, y: LabelsLike = None, **options: Unpack[ReadOptions]) -> float:
         """Minus the mean error in metres or, with no coordinates, the share of places right."""
-        return self._model.score(read_beside(self._model, X, y, options)._scans)
+        score, left_out = self._model.score(read_beside(self._model, X, y, options)._scans)
+        if left_out:
+            warn([f"scans left out of the score, as they hear no known access point: {left_out}"])
+        return score
 
     def save(self, path: FilePath) -> None:
         """Writes a model file, as `wifix train` does. Only an older model is replaced."""
@@ -169,7 +175,10 @@ class Locator(BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        """Opens a model from `save` or `wifix train`. It runs no code from the file."""
+        """Opens a model from `save` or `wifix train`. It runs no code from the file.
+
+        The file does not hold the seed, so `seed` is 0.
+        """
         model = _native.Model.load(os.path.expanduser(path))
         text = model.pipeline_text()
         names = [it for it in _native.PIPELINES if _native.Pipeline.open(it).text() == text]
@@ -201,8 +210,12 @@ def _as_learnt(names: Array, places: Array | None) -> Array:
     return np.array(found, dtype=object if None in found else places.dtype)
 
 
-def _polars_frame(columns: _convert.Columns) -> Any:
+def _polars_frame(columns: _convert.Columns, survey: Survey) -> Any:
     pl = sys.modules["polars"]
+    # polars has no index, so a long table's ids are a column.
+    if name := survey.index.name:
+        ids = survey.index.to_numpy() if survey.index.dtype.kind in "iuf" else survey.index.tolist()
+        columns = [(str(name), ids), *(it for it in columns if it[0] != name)]
     return pl.DataFrame(
         [
             pl.Series(name, cells, pl.String if isinstance(cells, list) else None, nan_to_null=True)

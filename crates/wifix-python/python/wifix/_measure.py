@@ -7,12 +7,14 @@ from typing import Unpack
 import pandas as pd
 
 from wifix import _convert, _native
+from wifix._estimator import Estimators
+from wifix._labels import LabelsLike
 from wifix._locator import Locator, manner
 from wifix._native import Error
-from wifix._reading import FilePath, LabelsLike, ReadOptions, ScansLike, read_beside, read_second
+from wifix._reading import FilePath, ReadOptions, ScansLike, read_beside, read_second
 from wifix._results import Comparison, Evaluation
 from wifix._survey import warn
-from wifix.pipelines import PipelineLike, _compile
+from wifix.pipelines import PipelineLike, _compile, _stages
 
 
 def evaluate(
@@ -29,6 +31,8 @@ def evaluate(
 
     The other arguments are those of `wifix.read` and `Locator.locate`.
     """
+    if not isinstance(locator, Locator | str | os.PathLike):
+        raise TypeError(f"give a fitted Locator or a model file, not {type(locator).__name__}")
     model = (locator if isinstance(locator, Locator) else Locator.load(locator))._model
     survey = read_beside(model, scans, y, options)
     rendered, errors = model.evaluate(survey._scans, manner(track, smooth, down), survey.notes)
@@ -65,13 +69,19 @@ def compare(
     given = {"test": test is not None, "hold_out": hold_out is not None, "folds": folds is not None}
     if sum(given.values()) > 1 or (given["test"] and split != "auto"):
         raise Error("give one of `test`, `hold_out` and `folds`, and no `split` with `test`")
-    named = [(name, _compile(pipeline)) for name, pipeline in _named(pipelines).items()]
+    estimators = Estimators()
+    named = [(name, _compile(it, estimators)) for name, it in _named(pipelines).items()]
+    if not named:
+        raise Error("there are no pipelines to compare")
     scans = read_beside(None, survey, None, options)
     others = None if test is None else read_second(scans, test, options)._scans
     protocol = dict(
         split=split, hold_out=hold_out, folds=folds, seed=seed, seeds=seeds, figure=figure
     )
-    rendered = _native.compare(scans._scans, others, named, _convert.to_json(protocol), scans.notes)
+    with estimators:
+        rendered = _native.compare(
+            scans._scans, others, named, _convert.to_json(protocol), scans.notes
+        )
     warn(rendered["warnings"])
     return Comparison(rendered)
 
@@ -83,7 +93,7 @@ def _named(pipelines: Mapping[str, PipelineLike] | Iterable[PipelineLike]) -> di
     named: dict[str, object] = {}
     listed = pipelines if isinstance(pipelines, Iterable) and not is_one else [pipelines]
     for number, pipeline in enumerate(listed, 1):
-        stages = pipeline.pipeline if isinstance(pipeline, Locator) else pipeline
+        stages = _stages(pipeline)
         name = type(stages).__name__ if hasattr(stages, "fit") else f"pipeline {number}"
         name = os.fspath(stages) if isinstance(stages, str | os.PathLike) else name
         named[f"{name} {number}" if name in named else name] = pipeline

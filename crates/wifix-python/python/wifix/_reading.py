@@ -10,18 +10,14 @@ import pandas as pd
 from scipy import sparse
 
 from wifix import _convert, _native
+from wifix._labels import LabelsLike, joined_by_id, labels_frame, warn_if_shuffled
 from wifix._native import Error
 from wifix._survey import Survey
 
 FilePath: TypeAlias = str | os.PathLike[str]
 #: A Survey, paths, a DataFrame, an array, a sparse matrix, or scans as dicts.
 ScansLike: TypeAlias = Any
-#: A DataFrame of labels, an array of coordinates, or each scan's place.
-LabelsLike: TypeAlias = Any
 Known: TypeAlias = _native.Model | _native.Scans | None
-
-#: The columns of a two-dimensional array of labels.
-ARRAY_LABELS = ("x", "y", "floor", "building")
 
 
 class ReadOptions(TypedDict, total=False):
@@ -57,7 +53,7 @@ def read_beside(known: Known, scans: ScansLike, y: LabelsLike, options: ReadOpti
     if y is None:
         survey = _read_scans(known, scans, dict(options))
     else:
-        survey = _read_with_labels(known, scans, labels_frame(y), dict(options))
+        survey = _read_with_labels(known, scans, y, dict(options))
     if survey is not scans:
         for note in survey.notes:
             logging.getLogger("wifix").info(note)
@@ -71,34 +67,29 @@ def read_second(survey: Survey, scans: ScansLike, options: ReadOptions) -> Surve
     return read_beside(survey._scans, scans, None, shared)
 
 
-def labels_frame(y: LabelsLike) -> Any:
-    """Labels as a DataFrame with named columns."""
-    if _convert.is_frame(y) and _convert.has_header(y):
-        return y.reset_index(drop=True) if isinstance(y, pd.DataFrame) else y
-    cells = np.asarray(y)
-    if cells.ndim == 1 or cells.shape[1:] == (1,):
-        cells = cells.ravel()
-        if cells.dtype.kind == "f" and np.any(cells % 1 > 0):
-            raise Error("a `y` of one column names places; for positions, give two columns")
-        return pd.DataFrame({"place": cells})
-    if cells.ndim != 2 or cells.shape[1] > len(ARRAY_LABELS):
-        raise Error(f"`y` has the shape {cells.shape}; its columns are {', '.join(ARRAY_LABELS)}")
-    return pd.DataFrame(cells, columns=ARRAY_LABELS[: cells.shape[1]])
-
-
-def _read_with_labels(known: Known, scans: ScansLike, labels: Any, given: dict[str, Any]) -> Survey:
-    roles = given.pop("columns", {})
-    of_labels = {role: name for role, name in roles.items() if name in list(labels.columns)}
+def _read_with_labels(
+    known: Known, scans: ScansLike, y: LabelsLike, given: dict[str, Any]
+) -> Survey:
+    labels = labels_frame(y, has_heights=given.get("floor_height") is not None)
+    names, roles = list(labels.columns), given.pop("columns", {})
+    of_labels = {role: name for role, name in roles.items() if name in names}
     shared = {key: given.pop(key) for key in ("floor_height", "skip_unlabelled") if key in given}
     if of_scans := {role: name for role, name in roles.items() if role not in of_labels}:
         given["columns"] = of_scans
     survey = _read_scans(known, scans, given)
+    if survey is not scans and not survey._scans.is_row_by_row():
+        labels = joined_by_id(labels, survey.index)
+    else:
+        warn_if_shuffled(y, scans)
+    if labels.shape[1] == 1 and not of_labels:
+        of_labels = {"place": str(labels.columns[0])}
     options = _options(known, shared | {"columns": of_labels})
-    found = survey._scans.relabelled(_convert.columns_of(labels), options)
-    rows = np.searchsorted(survey._scans.numbers(), found.numbers())
-    return Survey(
-        found, found.notes(), survey.index if len(found) == len(survey) else survey.index[rows]
-    )
+    found = survey._scans.relabelled(_convert.columns_of(labels.reset_index(drop=True)), options)
+    index = survey.index
+    if len(found) < len(survey):
+        row_of = {number: row for row, number in enumerate(survey._scans.numbers().tolist())}
+        index = index[[row_of[number] for number in found.numbers().tolist()]]
+    return Survey(found, found.notes(), index)
 
 
 def _options(known: Known, given: dict[str, Any]) -> _native.Options:
@@ -133,10 +124,14 @@ def _read_scans(known: Known, scans: ScansLike, given: dict[str, Any]) -> Survey
         found = _native.Scans.of_files(paths, options)
     elif sparse.issparse(scans):
         found = _read_array(scans, options)
+    elif hasattr(scans, "collect") or hasattr(scans, "compute"):
+        raise TypeError("a lazy table must be collected first, or located by `map_partitions`")
     elif not hasattr(scans, "__len__") or isinstance(scans, bytes):
         raise TypeError(f"scans are a path, a DataFrame, an array or dicts, not {type(scans)}")
     elif len(scans) == 0:
         return Survey(_native.Scans(None), [])
+    elif isinstance(scans, tuple) and np.ndim(scans[0]) == 2:
+        raise TypeError("to give scans with their labels as one argument, pass wifix.read(X, y)")
     elif isinstance(next(iter(scans)), Mapping):
         found = _native.Scans.of_json("".join(map(_json_line, scans)), options)
     else:
@@ -158,14 +153,20 @@ def _read_frame(known: Known, frame: Any, given: dict[str, Any]) -> Survey:
     return Survey(found, found.notes(), _index(frame, found))
 
 
-def _index(source: object, scans: _native.Scans) -> Any:
-    if not isinstance(source, pd.DataFrame | pd.Series):
-        return None
+def _index(source: Any, scans: _native.Scans) -> Any:
     if scans.is_row_by_row():
-        return source.index[scans.numbers() - 1]
+        is_pandas = isinstance(source, pd.DataFrame | pd.Series)
+        return source.index[scans.numbers() - 1] if is_pandas else None
     # A long table has several rows for a scan, which goes by its id.
+    name = next((name for name, role in scans.roles().items() if role == "scan"), None)
     ids = dict(scans.labels()).get("id")
-    return None if ids is None else pd.Index(ids, name="id")
+    if ids is None:
+        return None
+    index = pd.Index(ids, name=name)
+    if _convert.is_frame(source) and name in source.columns:
+        kind = source[name][:1].to_numpy().dtype
+        return index.astype(kind) if kind.kind in "iuf" else index
+    return index
 
 
 def _read_array(cells: Any, options: _native.Options) -> _native.Scans:

@@ -165,7 +165,9 @@ def _defaults(kind: str) -> dict[str, object]:
 def _add_init(cls: type[Stage]) -> None:
     defaults, Parameter = _defaults(cls._type), inspect.Parameter
 
-    def __init__(self: Stage, **given: object) -> None:
+    def __init__(self: Stage, *unnamed: object, **given: object) -> None:
+        if unnamed:
+            raise TypeError(f"{cls.__name__} takes its settings by name: {', '.join(defaults)}")
         if unknown := given.keys() - defaults.keys():
             known = ", ".join(defaults) or "none"
             raise TypeError(f"{cls.__name__} has no setting `{min(unknown)}`; it has {known}")

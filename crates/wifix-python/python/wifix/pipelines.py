@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
 from wifix import _convert, _native
-from wifix._estimator import Estimator
+from wifix._estimator import Estimator, Estimators
 from wifix._native import Error
 
 __all__ = ["branch", "calibrate", "cascade", "fuse", "load"]
@@ -45,7 +45,7 @@ def fuse(first: PipelineLike, *others: PipelineLike) -> Tree:
 
     If `first` is a fusion, as `"fusion"` is, the others join its branches.
     """
-    tree = _copy(load(first) if isinstance(first, str | os.PathLike) else first)
+    tree = _tree(first)
     added = [_as_branch(other) for other in others]
     fusion = next((stage for stage in _spine(tree) if stage.get("type") == "fuse"), None)
     if fusion is None:
@@ -81,7 +81,7 @@ def _copy(tree: Any) -> Any:
 
 
 def _as_branch(model: PipelineLike, scaler: str | None = _SCALER) -> Tree:
-    tree = load(model) if isinstance(model, str | os.PathLike) else model
+    tree = _tree(model)
     if not isinstance(tree, Mapping):
         return {"transforms": [{"type": scaler}] if scaler else [], "model": tree}
     # The whole is calibrated once, so a part need not be.
@@ -90,14 +90,24 @@ def _as_branch(model: PipelineLike, scaler: str | None = _SCALER) -> Tree:
     return {"model": tree}
 
 
-def _compile(pipeline: PipelineLike) -> _native.Pipeline:
-    if hasattr(pipeline, "locate"):
-        pipeline = pipeline.pipeline
+def _stages(pipeline: PipelineLike) -> PipelineLike:
+    """A Locator stands for its pipeline."""
+    return pipeline.pipeline if hasattr(pipeline, "locate") else pipeline
+
+
+def _tree(pipeline: PipelineLike) -> Any:
+    """A copy of the tree that it names or is, or else the estimator."""
+    stages = _stages(pipeline)
+    return load(stages) if isinstance(stages, str | os.PathLike) else _copy(stages)
+
+
+def _compile(pipeline: PipelineLike, estimators: Estimators) -> _native.Pipeline:
+    """Its Python estimators are added to `estimators`."""
+    pipeline = _stages(pipeline)
     if isinstance(pipeline, str | os.PathLike):
         return _native.Pipeline.open(os.path.expanduser(pipeline))
     if not isinstance(pipeline, Mapping) and not hasattr(pipeline, "fit"):
         raise Error(f"a pipeline is a name, a file, a dict or an estimator, not {pipeline!r}")
-    estimators: list[object] = []
 
     def plain(value: Any, key: str) -> object:
         if isinstance(value, Mapping):

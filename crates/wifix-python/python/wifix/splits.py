@@ -5,6 +5,7 @@ then come out far too low. These hold out whole points, walks, groups, devices o
 """
 
 from collections.abc import Iterator
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,14 @@ from sklearn.model_selection import BaseCrossValidator
 
 from wifix import _convert
 from wifix._convert import Array
+from wifix._labels import LabelsLike
 from wifix._native import Error
-from wifix._reading import LabelsLike, ScansLike, labels_frame, read
-from wifix._survey import Survey
+from wifix._reading import ReadOptions, ScansLike, read
+from wifix._survey import Survey, warn
 
 __all__ = ["Folds", "HoldOut"]
+
+_BY_LOCATION = ("auto", "point", "stretch")
 
 
 class _Splitter(BaseCrossValidator):  # type: ignore[misc]
@@ -41,25 +45,24 @@ class _Splitter(BaseCrossValidator):  # type: ignore[misc]
 
         Args:
             X: A Survey, a DataFrame of scans, or any other rows.
-            y: Where each row was taken, if `X` does not say.
+            y: Where each row was taken. It counts only if `X` does not say.
             groups: A group for each row, to be held out whole. Or the Survey or DataFrame of
                 labels that the rows came from, which is then what is split.
         """
         by, rows = self.by, X.shape[0] if hasattr(X, "shape") else len(X)
-        if isinstance(groups, Survey):
+        if groups is None:
+            survey = _labelled(X, y, by)
+        elif isinstance(groups, Survey):
             survey = groups
-        elif _convert.is_frame(groups):
+        elif np.ndim(groups) == 2 and np.shape(groups)[1] > 1:
             survey = _unheard(groups)
-        elif groups is not None:
-            if by not in ("auto", "group"):
-                raise Error(f"`groups` has a group for each row, so it cannot be split by {by}")
-            by, survey = "group", _unheard(pd.DataFrame({"group": np.asarray(groups)}))
-        elif isinstance(X, Survey) or _convert.is_frame(X):
-            survey = read(X, y)
-        elif y is not None:
-            survey = _unheard(labels_frame(y))
+        elif by in ("auto", "group"):
+            named = pd.DataFrame({"group": np.ravel(groups)})
+            by, survey = "group", _unheard(named, columns={"group": "group"})
         else:
-            raise Error("to split these rows, give their labels as `y` or as `groups`")
+            raise Error(f"`groups` has a group for each row, so it cannot be split by {by}")
+        if by in _BY_LOCATION and not {"x", "lat", "place"} & set(survey.labels):
+            raise Error("these rows have no positions or places; give them as `y` or as `groups`")
         if len(survey) != rows:
             raise Error(f"{rows} rows hold {len(survey)} scans; give the Survey from wifix.read")
         for train, test in survey._scans.split(by, *self._size(), _convert.check_seed(self.seed)):
@@ -92,6 +95,36 @@ class HoldOut(_Splitter):
         return self.share, None
 
 
-def _unheard(labels: object) -> Survey:
+def _labelled(X: ScansLike, y: LabelsLike, by: str) -> Survey:
+    """The scans whose labels the split goes by."""
+    try:
+        scans = read(X) if isinstance(X, Survey) or _convert.is_frame(X) else None
+    except Error:
+        # With a `y`, the rows may be features of the caller's own.
+        if y is None:
+            raise
+        scans = None
+    if scans is not None:
+        # A `y` may be coarser than the scans' own points, as floors are, and would let those leak.
+        own = set(scans.labels)
+        if y is None or own & {"x", "lat"} or ("place" in own and np.ndim(y) == 1):
+            return scans
+        return read(scans, y)
+    if y is None:
+        raise Error("to split these rows, give their labels as `y` or as `groups`")
+    survey = _unheard(y)
+    has_points = {"x", "lat"} & set(survey.labels)
+    is_untimed_walk = survey._scans.is_walked() and "time" not in survey.labels
+    if by in _BY_LOCATION and (not has_points or is_untimed_walk):
+        warn(
+            [
+                "`y` does not say which rows share a point or a walk, so those may fall on both "
+                "sides; pass their Survey as `groups`"
+            ]
+        )
+    return survey
+
+
+def _unheard(y: LabelsLike, **options: Unpack[ReadOptions]) -> Survey:
     """Scans with these labels that hear nothing, since a split needs no readings."""
-    return read(sparse.csr_array((len(labels_frame(labels)), 1)), labels)
+    return read(sparse.csr_array((len(y), 1)), y, **options)
