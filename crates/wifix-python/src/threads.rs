@@ -24,7 +24,7 @@ static IDLE: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
 static IN_PYTHON: RwLock<()> = RwLock::new(());
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
-/// Leave for one of our threads to run Python code, unless Python is exiting.
+/// A guard to hold while running Python code. `None` once Python is exiting.
 pub fn python_turn() -> Option<RwLockReadGuard<'static, ()>> {
     IN_PYTHON.try_read_recursive().filter(|_| !IS_EXITING.load(Relaxed))
 }

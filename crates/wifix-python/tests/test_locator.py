@@ -93,7 +93,7 @@ def test_an_array_cannot_stand_for_named_access_points(locator, scans, signals):
 def test_predict_gives_the_kind_of_place_that_it_learnt(places):
     X = np.repeat([[-40, -80], [-80, -40]], 10, axis=0) + np.arange(20)[:, None] % 5
     y = np.repeat(places, 10)
-    for given in (y, pd.Series(y), pd.DataFrame({"room": y})):
+    for given in (y, pd.Series(y, dtype="category"), pd.DataFrame({"room": y})):
         model = wifix.Locator("knn").fit(X, given)
         assert model.predict(X).tolist() == y.tolist()
         assert model.score(X, y) == 1

@@ -81,5 +81,6 @@ def test_a_split_that_could_leak_says_so(survey, signals):
         next(Folds().split(survey[signals]))
     walk = np.column_stack([np.arange(len(survey)) * 0.7, np.zeros(len(survey))])
     for y in (survey.building.astype(str), walk):
-        with pytest.warns(wifix.SurveyWarning, match="may fall on both sides"):
-            next(Folds().split(survey[signals].to_numpy(), y))
+        for X in (survey[signals], survey[signals].to_numpy()):
+            with pytest.warns(wifix.SurveyWarning, match="may fall on both sides"):
+                next(Folds().split(X, y))

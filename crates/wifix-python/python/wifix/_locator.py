@@ -17,13 +17,7 @@ from wifix import _convert, _native, pipelines
 from wifix._convert import Array
 from wifix._estimator import Estimators
 from wifix._labels import LabelsLike, labels_frame
-from wifix._reading import (
-    FilePath,
-    ReadOptions,
-    ScansLike,
-    read_beside,
-    read_second,
-)
+from wifix._reading import FilePath, ReadOptions, ScansLike, read_beside, read_second
 from wifix._survey import Survey, warn
 from wifix.pipelines import PipelineLike
 
@@ -89,8 +83,9 @@ class Locator(BaseEstimator):  # type: ignore[misc]
         known = self.model_.outputs()
         columns = {roles.get(str(name).strip(), ""): cells for name, cells in y.items()}
         self._outputs = [role for role in columns if role in known] or self._outputs
-        if self._outputs == ["place"] and columns["place"].dtype.kind in "biuf":
-            self._places = np.unique(columns["place"].dropna().to_numpy())
+        if self._outputs == ["place"]:
+            places = np.asarray(columns["place"].dropna())
+            self._places = np.unique(places) if places.dtype.kind in "biuf" else None
 
     @property
     def _model(self) -> _native.Model:

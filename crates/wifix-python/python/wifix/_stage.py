@@ -81,7 +81,7 @@ class Stage(base.BaseEstimator):  # type: ignore[misc]
         return np.asarray(classes)
 
     def _answer(self, X: Any, scores: bool = False) -> Array:
-        # The stage makes scikit-learn's checks too, so a plain array needs them only for a message
+        # The stage checks its input too, so a plain array needs scikit-learn only for a message.
         if _is_plain(X) and self.__sklearn_is_fitted__() and not hasattr(self, "feature_names_in_"):
             with contextlib.suppress(Error):
                 return self._fitted.answer(X, scores)

@@ -104,15 +104,15 @@ def _labelled(X: ScansLike, y: LabelsLike, by: str) -> Survey:
         if y is None:
             raise
         scans = None
-    if scans is not None:
-        # A `y` may be coarser than the scans' own points, as floors are, and would let those leak.
-        own = set(scans.labels)
-        if y is None or own & {"x", "lat"} or ("place" in own and np.ndim(y) == 1):
-            return scans
-        return read(scans, y)
+    own = set() if scans is None else set(scans.labels)
+    # A `y` may be coarser than the scans' own points, as floors are, and would let those leak.
+    if scans is not None and (
+        y is None or own & {"x", "lat"} or ("place" in own and np.ndim(y) == 1)
+    ):
+        return scans
     if y is None:
         raise Error("to split these rows, give their labels as `y` or as `groups`")
-    survey = _unheard(y)
+    survey = _unheard(y) if scans is None else read(scans, y)
     has_points = {"x", "lat"} & set(survey.labels)
     is_untimed_walk = survey._scans.is_walked() and "time" not in survey.labels
     if by in _BY_LOCATION and (not has_points or is_untimed_walk):
