@@ -97,6 +97,8 @@ def _pandas_cells(column: Any) -> Array | list[str | None]:
         if column.dtype.kind == "f" or column.hasnans:
             return numbers(column.to_numpy(np.float64, na_value=np.nan))
         return numbers(column.to_numpy(np.int64))
+    if isinstance(column.dtype, pd.StringDtype):
+        return list(column.to_numpy(object, na_value=None))
     cells = zip(column.tolist(), column.isna().tolist(), strict=True)
     return [None if is_missing else _text(cell) for cell, is_missing in cells]
 
@@ -106,6 +108,8 @@ def _polars_cells(column: Any) -> Array | list[str | None]:
         cells = column.to_numpy()
         if cells.dtype != np.uint64:
             return numbers(cells)
+    if column.dtype == sys.modules["polars"].String:
+        return list(column.to_list())
     return [None if cell is None else _text(cell) for cell in column.to_list()]
 
 
