@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use wifix::eval::Figure;
-use wifix::experiment::{Candidate, HoldOut, Runner};
+use wifix::experiment::{Candidate, HoldOut, Runner, seeds};
 use wifix::ingest::names;
 use wifix::{Pipeline, Split};
 
 use crate::input::Input;
 use crate::report::Report;
-use crate::sites::{Divided, Files, measure, seeds};
+use crate::sites::{Divided, Files, measure};
 use crate::{output, pipeline, progress};
 
 #[derive(clap::Args)]
@@ -71,13 +71,14 @@ pub fn run(args: Args) -> Result<()> {
         figure: args.figure,
     };
     let hold_out = HoldOut { split: args.split, share: args.hold_out, folds: args.folds };
-    let Divided { task, site, reading, mut notes } =
+    let Divided { task, reading, mut notes } =
         files.divide(hold_out, seeds(args.seed, args.seeds), usize::MAX)?;
     if args.folds.is_none() && task.divisions().len() > args.seeds {
         output::note(
             "each pipeline is trained once for each fold; --hold-out 0.2 is quicker, and less sure",
         );
     }
+    let site = task.site().with_context(|| names(&args.surveys))?;
     args.report.check_plans(&site.locations(), &mut notes)?;
 
     let runner = Runner { run: progress::run(args.seed), ..Runner::default() };

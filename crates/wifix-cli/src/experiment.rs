@@ -70,7 +70,7 @@ pub fn run(args: Args, program: Option<PathBuf>) -> Result<()> {
     let divided = experiment.sites.iter().map(divide).collect::<Result<Vec<_>>>()?;
 
     let (mut sites, mut failures, mut passed_over) = (Vec::new(), Vec::new(), BTreeSet::new());
-    for (Site { name: site, .. }, Divided { task, reading, notes, .. }) in
+    for (Site { name: site, .. }, Divided { task, reading, notes }) in
         experiment.sites.iter().zip(divided)
     {
         output::note(site);
@@ -105,7 +105,7 @@ pub fn run(args: Args, program: Option<PathBuf>) -> Result<()> {
 }
 
 fn divide(experiment: &Experiment, site: &Site, seeds: usize, most: usize) -> Result<Divided> {
-    let seeds = sites::seeds(experiment.seed, seeds);
+    let seeds = wifix::experiment::seeds(experiment.seed, seeds);
     let divided = site.files(experiment.figure).divide(site.hold_out(), seeds, most)?;
     if experiment.candidates.iter().any(|it| it.variants().len() > 1 && !it.is_oracle()) {
         divided.task.divisions().iter().try_for_each(|it| divided.task.validation(it).map(drop))?;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use wifix::eval::{self, Evaluation};
-use wifix::ingest::names;
-use wifix::{Fix, FixRecord, Label, Labels, Position, Survey};
+use wifix::ingest::{coordinate_cells, names};
+use wifix::{Fix, FixRecord, Label, Labels, Survey};
 
 use crate::output::{self, Kind, Notes, csv_text};
 use crate::report::Report;
@@ -71,16 +71,11 @@ fn errors(scans: &Survey, fixes: &[Fix], evaluation: &Evaluation) -> Result<Stri
 
 /// A scan's id, x, y, lat, lon, floor, building, place, device and time.
 pub fn label_cells(labels: &Labels) -> Vec<String> {
-    let position = match labels.position {
-        Some(Position::Metres { x, y }) => [Some(x), Some(y), None, None],
-        Some(Position::Degrees { lat, lon }) => [None, None, Some(lat), Some(lon)],
-        None => [None; 4],
-    };
     let name = |label: &Option<Label>| cell(label.as_ref());
     let names = [&labels.floor, &labels.building, &labels.place, &labels.device].map(name);
     [name(&labels.id)]
         .into_iter()
-        .chain(position.map(cell))
+        .chain(coordinate_cells(labels).map(cell))
         .chain(names)
         .chain([cell(labels.time)])
         .collect()

@@ -3,17 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use wifix::Site;
 use wifix::eval::{Comparison, Figure};
 use wifix::experiment::{Candidate, HoldOut, Measured, Runner, Task};
 use wifix::ingest::names;
 
 use crate::input::Input;
 use crate::output::Notes;
-
-pub fn seeds(first: u64, count: usize) -> impl Iterator<Item = u64> {
-    (0..count as u64).map(move |step| first.wrapping_add(step))
-}
 
 /// The files of one site, and the figure that decides on it.
 pub struct Files<'a> {
@@ -27,8 +22,6 @@ pub struct Files<'a> {
 /// A site's scans, read and divided.
 pub struct Divided {
     pub task: Task,
-    /// The points to draw.
-    pub site: Site,
     /// How the files were read.
     pub reading: Notes,
     /// How they were divided, and any warnings.
@@ -57,8 +50,7 @@ impl Files<'_> {
         task.decided_by = self.figure;
         notes.say(&task);
         notes.about(tested, task.review().with_context(|| names(tested))?);
-        let site = task.site().with_context(|| names(self.survey))?;
-        Ok(Divided { task, site, reading, notes })
+        Ok(Divided { task, reading, notes })
     }
 }
 

@@ -1,9 +1,10 @@
 //! Fixes and labels as a polars `DataFrame`.
 
 use polars::prelude::{Column, DataFrame};
-use wifix_core::{Fix, FixRecord, Label, Labels, Position};
+use wifix_core::{Fix, FixRecord, Label, Labels};
 
 use crate::error::{Result, decode};
+use crate::write::coordinate_cells;
 
 /// One row for each fix, with the columns of `wifix locate`. A cell that does not apply is null.
 ///
@@ -42,12 +43,7 @@ pub fn labels_to_frame(labels: &[Labels]) -> Result<DataFrame> {
         let cells = labels.iter().map(|it| field(it).as_ref().map(Label::as_str));
         Column::new(name.into(), Vec::from_iter(cells))
     };
-    let coordinate = |(axis, name): (usize, &str)| {
-        numbers(name, &|it| match it.position? {
-            Position::Metres { x, y } => [Some(x), Some(y), None, None][axis],
-            Position::Degrees { lat, lon } => [None, None, Some(lat), Some(lon)][axis],
-        })
-    };
+    let coordinate = |(axis, name): (usize, &str)| numbers(name, &|it| coordinate_cells(it)[axis]);
     let mut columns =
         Vec::from_iter(["x", "y", "lat", "lon"].into_iter().enumerate().map(coordinate));
     columns.extend([

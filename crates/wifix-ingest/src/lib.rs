@@ -48,4 +48,4 @@ pub use polars;
 pub use record::{Recorded, record};
 pub use request::{Request, read_request};
 pub use role::Role;
-pub use write::{spreadsheet_text, write_json_lines, write_table};
+pub use write::{coordinate_cells, spreadsheet_text, write_json_lines, write_table};

@@ -16,6 +16,15 @@ pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
     if starts_formula(text) { format!("'{text}").into() } else { text.into() }
 }
 
+/// A scan's x, y, lat and lon, of which it has the first two, the last two or none.
+pub fn coordinate_cells(labels: &Labels) -> [Option<f64>; 4] {
+    match labels.position {
+        Some(Position::Metres { x, y }) => [Some(x), Some(y), None, None],
+        Some(Position::Degrees { lat, lon }) => [None, None, Some(lat), Some(lon)],
+        None => [None; 4],
+    }
+}
+
 /// Writes the plain table: the labels that some scan has, then a column for each access point.
 pub fn write_table(writer: impl Write, survey: &Survey) -> io::Result<()> {
     let mut is_used = [false; LABEL_NAMES.len()];
@@ -71,12 +80,7 @@ pub fn write_json_lines(writer: impl Write, survey: &Survey) -> io::Result<()> {
 
 /// The labels in the order of [`LABEL_NAMES`].
 fn values(labels: &Labels) -> [Value; 10] {
-    let [x, y, lat, lon] = match labels.position {
-        Some(Position::Metres { x, y }) => [Some(x), Some(y), None, None],
-        Some(Position::Degrees { lat, lon }) => [None, None, Some(lat), Some(lon)],
-        None => [None; 4],
-    }
-    .map(Value::from);
+    let [x, y, lat, lon] = coordinate_cells(labels).map(Value::from);
     let [floor, building, place, device] =
         [&labels.floor, &labels.building, &labels.place, &labels.device]
             .map(|label| Value::from(label.as_ref().map(Label::as_str)));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use wifix::eval::{Report, Table};
-use wifix::experiment::{Candidate, HoldOut, Runner, Task};
+use wifix::experiment::{self, Candidate, HoldOut, Runner, Task};
 use wifix_cli::FileKind;
 
 use crate::error::{Failure, Result, json, settings};
@@ -36,7 +36,7 @@ struct Protocol {
     hold_out: Option<f64>,
     folds: Option<usize>,
     seed: u64,
-    seeds: u64,
+    seeds: usize,
     figure: Option<String>,
 }
 
@@ -57,14 +57,13 @@ pub fn compare(
         Vec::from_iter(pipelines.iter().map(|(name, it)| Candidate::new(name, it.0.clone())));
     let (survey, test) = (survey.0.clone(), test.map(|scans| scans.0.clone()));
     long(py, move |run| {
-        let (survey, seeds) =
-            (survey.survey.clone(), (0..seeds).map(|step| seed.wrapping_add(step)));
+        let (survey, seeds) = (survey.survey.clone(), experiment::seeds(seed, seeds));
         let mut task = match &test {
             Some(test) => Task::tested_on(survey, &test.survey, hold_out, seeds),
             None => Task::held_out(survey, hold_out, seeds),
         }?;
         task.decided_by = figure;
-        let mut warnings = task.review()?;
+        let (mut warnings, tested) = (task.review()?, task.to_string());
         let runner = Runner { run: run.clone(), ..Runner::default() };
         let (comparison, failures) = runner.compare(&task, &candidates, |_, _| ());
         let failures =
@@ -73,17 +72,17 @@ pub fn compare(
             return Err(Failure::new(failures.join("\n")));
         }
         warnings.extend(failures.iter().cloned());
-        let notes = [notes, vec![task.to_string()], warnings.clone()].concat();
+        let notes = [notes, vec![tested.clone()], warnings.clone()].concat();
         let page = Report { title: "Comparison".into(), notes, ..Report::default() };
         let tables = [Some(comparison.table()), comparison.pairs()];
         let verdict = Vec::from_iter(comparison.verdict());
         Ok(Rendered {
-            text: [vec![task.to_string(), comparison.to_string()], failures.clone()]
+            text: [vec![tested.clone(), comparison.to_string()], failures.clone()]
                 .concat()
                 .join("\n\n"),
             json: json(&comparison)?,
             tables: tables.iter().flatten().map(Table::html).collect(),
-            remarks: [verdict, vec![task.to_string()], comparison.notes(), failures].concat(),
+            remarks: [verdict, vec![tested], comparison.notes(), failures].concat(),
             report: page.comparison(&comparison, &task.site()?).map_err(Failure::new)?,
             warnings,
         })

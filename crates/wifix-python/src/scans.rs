@@ -135,10 +135,20 @@ impl Scans {
         Self::read(py, options, move |options| ingest::read_from("scans", text.as_bytes(), options))
     }
 
+    /// `numbered` is the width of an array, whose access points had no names.
     #[staticmethod]
-    fn of_columns(py: Python<'_>, columns: Columns<Cells<'_>>, options: &Options) -> Result<Self> {
+    fn of_columns(
+        py: Python<'_>,
+        columns: Columns<Cells<'_>>,
+        numbered: Option<usize>,
+        options: &Options,
+    ) -> Result<Self> {
         let frame = frame::from_columns(py, columns)?;
-        Self::read(py, options, move |options| ingest::read_frame(&frame, options))
+        Self::read(py, options, move |options| {
+            let mut scans = ingest::read_frame(&frame, options)?;
+            scans.notes.numbered_columns = numbered.or(scans.notes.numbered_columns);
+            Ok(scans)
+        })
     }
 
     /// A row of the table is a scan, with an entry for each of `names` that it heard.
@@ -154,7 +164,9 @@ impl Scans {
             let Sparse(_, starts, columns, values) = &table;
             let reading = |at: usize| (names[columns[at] as usize].clone(), values[at] as f32);
             let scans = starts.array_windows().map(|&[start, end]| (start..end).map(reading));
-            ingest::read_readings(scans, options)
+            let mut scans = ingest::read_readings(scans, options)?;
+            scans.notes.numbered_columns = Some(names.len());
+            Ok(scans)
         })
     }
 
@@ -186,13 +198,6 @@ impl Scans {
             let mut scans = Loaded::clone(&scans);
             scans.relabel(&labels, options).map(|()| scans)
         })
-    }
-
-    /// The same scans, as a table with this many access points and no names for them.
-    fn numbered(&self, width: usize) -> Self {
-        let mut scans = Loaded::clone(&self.0);
-        scans.notes.numbered_columns = Some(width);
-        Self(scans.into())
     }
 
     fn select(&self, #[pyo3(from_py_with = copy)] rows: Vec<usize>) -> Result<Self> {

@@ -23,7 +23,7 @@ mod task;
 
 pub use cache::Cache;
 pub use candidate::{Candidate, Sweep};
-pub use hold_out::{Division, HoldOut};
+pub use hold_out::{Division, HoldOut, seeds};
 pub use runner::{Choice, Measured, Runner};
 pub use task::Task;
 

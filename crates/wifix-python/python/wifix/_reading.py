@@ -149,7 +149,7 @@ def _read_frame(known: Known, frame: Any, given: dict[str, Any]) -> Survey:
         return Survey(_native.Scans(None), [], getattr(frame, "index", None))
     if not _convert.has_header(frame):
         given["no_header"] = True
-    found = _native.Scans.of_columns(_convert.columns_of(frame), _options(known, given))
+    found = _native.Scans.of_columns(_convert.columns_of(frame), None, _options(known, given))
     return Survey(found, found.notes(), _index(frame, found))
 
 
@@ -183,6 +183,6 @@ def _read_array(cells: Any, options: _native.Options) -> _native.Scans:
             "have none; give a DataFrame"
         )
     if sparse.issparse(cells):
-        return _native.Scans.of_sparse(_convert.to_csr(cells), names, options).numbered(width)
+        return _native.Scans.of_sparse(_convert.to_csr(cells), names, options)
     cells = _convert.numbers(cells if cells.dtype.kind in "iuf" else cells.astype(np.float64))
-    return _native.Scans.of_columns(list(zip(names, cells.T, strict=True)), options).numbered(width)
+    return _native.Scans.of_columns(list(zip(names, cells.T, strict=True)), width, options)

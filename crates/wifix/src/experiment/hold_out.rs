@@ -62,6 +62,11 @@ pub struct Division {
     pub rows: Fold,
 }
 
+/// This many seeds, counting up from the first.
+pub fn seeds(first: u64, count: usize) -> impl Iterator<Item = u64> {
+    (0..count as u64).map(move |step| first.wrapping_add(step))
+}
+
 /// The seeds, unless they would make too many divisions.
 pub(super) fn checked(seeds: impl IntoIterator<Item = u64>, folds: usize) -> Result<Vec<u64>> {
     let seeds = Vec::from_iter(seeds.into_iter().take(MAX_DIVISIONS + 1));
