@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
 use serde_json::Value;
-use wifix_core::{Label, Labels, Position, Survey};
+use wifix_core::{Label, Labels, Position, Scan, Survey};
 
 use crate::value::cell::starts_formula;
 
@@ -76,6 +76,14 @@ pub fn write_json_lines(writer: impl Write, survey: &Survey) -> io::Result<()> {
         writer.write_all(b"}\n")?;
     }
     writer.flush()
+}
+
+/// A scan as one line of JSON Lines, with its line break.
+pub fn json_line(scan: &Scan) -> String {
+    let mut line = Vec::new();
+    // Writing to memory cannot fail.
+    _ = write_json_lines(&mut line, &Survey::from_iter([scan.clone()]));
+    String::from_utf8_lossy(&line).into()
 }
 
 /// The labels in the order of [`LABEL_NAMES`].

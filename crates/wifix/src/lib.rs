@@ -31,7 +31,7 @@ mod reading;
 mod replace;
 
 pub use error::{Error, Result};
-pub use locator::Locator;
+pub use locator::{Locator, Provenance};
 pub use pipeline::{Embedding, Pipeline};
 pub use replace::{check_replaceable, write_whole};
 /// The error that stages return. [`Error`] wraps it.

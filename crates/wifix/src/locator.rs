@@ -25,6 +25,17 @@ pub(crate) struct Contents {
     baseline: Baseline,
     pub(crate) unheard: Option<f32>,
     pub(crate) numbered_columns: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    provenance: Option<Provenance>,
+}
+
+/// The survey that the service learnt a model from, and keeps it in step with.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Provenance {
+    /// The name of its file, without the folder.
+    pub survey: String,
+    /// The CRC-32 of that file.
+    pub checksum: u32,
 }
 
 impl Contents {
@@ -52,6 +63,7 @@ impl Locator {
             baseline,
             unheard: None,
             numbered_columns: None,
+            provenance: None,
         })
     }
 
@@ -63,6 +75,16 @@ impl Locator {
     /// Remembers how many access point columns the survey's file had, if it had no header.
     pub fn with_numbered_columns(self, numbered_columns: Option<usize>) -> Self {
         Self(Contents { numbered_columns, ..self.0 })
+    }
+
+    /// Remembers the survey that it is kept in step with.
+    pub fn with_provenance(self, provenance: Provenance) -> Self {
+        Self(Contents { provenance: Some(provenance), ..self.0 })
+    }
+
+    /// The survey that it is kept in step with, if any.
+    pub fn provenance(&self) -> Option<&Provenance> {
+        self.0.provenance.as_ref()
     }
 
     /// The TOML of the pipeline that was trained.

@@ -17,7 +17,10 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
         let (mut draft, target) = draft(path)?;
         draft.write_all(bytes)?;
         draft.as_file().sync_all()?;
-        io::Result::Ok(draft.persist(target).map(drop)?)
+        draft.persist(&target)?;
+        // The new name is part of the folder. Not every system can flush one.
+        _ = File::open(target.with_file_name(".")).map(|folder| folder.sync_all());
+        io::Result::Ok(())
     };
     write().map_err(|cause| Error::from(cause).in_file(path))
 }

@@ -85,7 +85,7 @@ impl<'a> Maps<'a> {
             (self.legend(errors))
             // Each image is embedded once, however many floors it is drawn under.
             svg.hidden { defs { @for (number, plan) in self.plans.iter().enumerate() {
-                image id={ "plan-" (number) } width="1" height="1" preserveAspectRatio="none" href=(plan.data_url) {}
+                image id={ "plan-" (number) } width="1" height="1" preserveAspectRatio="none" href=(plan.data_url()) {}
             } } }
             div.maps.several[floors.len() > 4] { @for (level, floor) in &floors {
                 @let is_under = |plan: &FloorPlan| plan.shows(level) && floor.positions().any(|at| plan.holds(at));

@@ -127,15 +127,36 @@ fn spots(evaluation: &Evaluation, surveyed: &[Location], subject: Subject) -> Ta
 }
 
 fn places(evaluation: &Evaluation) -> Table {
+    let mut table = Table::new(["Place", "Scans", "Place right"]);
+    for (right, WeakSpot { at, scans }) in weak_places(evaluation) {
+        table.push([Area::of(at).name(), scans.len().to_string(), percent(right)]);
+    }
+    table
+}
+
+/// The places that are named wrongly most often, worst first, each with the share that is right.
+fn weak_places(evaluation: &Evaluation) -> Vec<(f64, WeakSpot<'_>)> {
     let scored = evaluation.outcomes().iter().filter(|scan| scan.place_hit.is_some());
-    let missed =
-        grouped(scored, |scan| Area::of(&scan.truth)).into_iter().filter_map(|(area, scans)| {
-            let right = mean(scans.iter().filter_map(|scan| scan.place_hit))?;
-            (right < 1.0).then(|| (right, [area.name(), scans.len().to_string(), percent(right)]))
-        });
+    let missed = grouped(scored, |scan| Area::of(&scan.truth)).into_values().filter_map(|scans| {
+        let right = mean(scans.iter().filter_map(|scan| scan.place_hit))?;
+        (right < 1.0).then(|| (right, WeakSpot { at: &scans[0].truth, scans }))
+    });
     let mut missed: Vec<_> = missed.collect();
     missed.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut table = Table::new(["Place", "Scans", "Place right"]);
-    missed.into_iter().take(MOST_SPOTS).for_each(|place| table.push(place.1));
-    table
+    missed.truncate(MOST_SPOTS);
+    missed
+}
+
+impl Evaluation {
+    /// Where more surveying would help most, worst first, each with the evaluation of its own scans.
+    pub fn survey_next(&self) -> Vec<(Location, Evaluation)> {
+        let mut spots = weak_spots(self);
+        if !self.outcomes().iter().any(|scan| scan.has_position) {
+            spots.extend(weak_places(self).into_iter().map(|place| place.1));
+        }
+        let evaluated = |WeakSpot { at, scans }| {
+            (at.clone(), Evaluation::of(scans.into_iter().cloned().collect()))
+        };
+        spots.into_iter().map(evaluated).collect()
+    }
 }

@@ -1,5 +1,7 @@
 //! An image of a floor, and where it lies.
 
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use imagesize::ImageType;
@@ -16,7 +18,8 @@ const SMALL_SPAN: f64 = 0.1;
 /// A floor plan to draw under a map. The report embeds it.
 #[derive(Debug, Clone)]
 pub struct FloorPlan {
-    pub(super) data_url: String,
+    image: Arc<[u8]>,
+    media_type: &'static str,
     edges: [f64; 4],
     /// The floor that it shows; without one, every floor.
     pub floor: Option<Label>,
@@ -37,20 +40,38 @@ impl FloorPlan {
             return Err(Error::Plan("is over 20 MB".into()));
         }
         let has = |ending: &[u8]| image.windows(ending.len()).rev().any(|bytes| bytes == ending);
-        let kind = match imagesize::blob_size(image).and(imagesize::image_type(image)) {
-            Ok(ImageType::Png) if has(b"IEND") => "png",
-            Ok(ImageType::Jpeg) if has(&[0xff, 0xd9]) => "jpeg",
-            Ok(ImageType::Webp) => "webp",
+        let media_type = match imagesize::blob_size(image).and(imagesize::image_type(image)) {
+            Ok(ImageType::Png) if has(b"IEND") => "image/png",
+            Ok(ImageType::Jpeg) if has(&[0xff, 0xd9]) => "image/jpeg",
+            Ok(ImageType::Webp) => "image/webp",
             Ok(_) => return Err(Error::Plan("is cut short".into())),
-            _ if is_svg(image) => "svg+xml",
+            _ if is_svg(image) => "image/svg+xml",
             _ => return Err(Error::Plan("is not a PNG, JPEG, WebP or SVG image".into())),
         };
         let [left, bottom, right, top] = edges;
         if !edges.iter().all(|edge| edge.abs() < 1e12) || left == right || bottom == top {
             return Err(Error::Plan("needs finite edges that enclose an area".into()));
         }
-        let data_url = format!("data:image/{kind};base64,{}", STANDARD.encode(image));
-        Ok(Self { data_url, edges, floor: None, building: None })
+        Ok(Self { image: image.into(), media_type, edges, floor: None, building: None })
+    }
+
+    /// The bytes of the image.
+    pub fn image(&self) -> &Arc<[u8]> {
+        &self.image
+    }
+
+    /// Such as `image/png`.
+    pub fn media_type(&self) -> &'static str {
+        self.media_type
+    }
+
+    /// Its left, bottom, right and top.
+    pub fn edges(&self) -> [f64; 4] {
+        self.edges
+    }
+
+    pub(super) fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type, STANDARD.encode(&self.image))
     }
 
     /// Refuses a plan that lies under none of these locations, and warns of one that fits badly.

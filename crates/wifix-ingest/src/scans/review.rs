@@ -20,7 +20,7 @@ pub(crate) fn review(survey: &mut Survey, options: &ReadOptions, notes: &mut Not
     fill_floors(survey.labels_mut(), notes);
     let has_poor_positions = notes.omitted(Omission::PoorPosition) > 0;
     if notes.format == Format::Json || has_poor_positions {
-        prefer_places(survey.labels_mut(), notes);
+        prefer_places(survey.labels_mut(), options, notes);
     }
     if has_poor_positions && !options.has_model() && survey.labels().iter().any(is_labelled) {
         *survey = without_unlabelled(survey, notes);
@@ -57,9 +57,13 @@ pub(crate) fn review(survey: &mut Survey, options: &ReadOptions, notes: &mut Not
     Ok(())
 }
 
-/// A phone that names its rooms adds a GPS fix only when it happens to have one.
-fn prefer_places(scans: &mut [Labels], notes: &mut Notes) {
-    let is_fix = |labels: &&Labels| matches!(labels.position, Some(Position::Degrees { .. }));
+/// A phone that names its rooms adds a GPS fix only when it happens to have one. A survey of rooms
+/// that is being put on a plan has metres for only some of them.
+fn prefer_places(scans: &mut [Labels], options: &ReadOptions, notes: &mut Notes) {
+    let is_fix = |labels: &&Labels| match labels.position {
+        Some(Position::Metres { .. }) => notes.format == Format::Json && !options.has_model(),
+        degrees => degrees.is_some(),
+    };
     let fixes = scans.iter().filter(is_fix).count();
     if (1..scans.len()).contains(&fixes) && scans.iter().all(|labels| labels.place.is_some()) {
         scans.iter_mut().for_each(|labels| labels.position = None);

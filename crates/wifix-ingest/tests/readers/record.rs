@@ -1,4 +1,4 @@
-use wifix_core::Scan;
+use wifix_core::{Labels, Scan};
 use wifix_ingest::{Omission, ReadOptions, Recorded, read, record};
 
 use crate::*;
@@ -64,4 +64,28 @@ fn a_file_of_another_kind_is_left_alone() {
         assert!(record(file.path(), &scan(0)).unwrap_err().to_string().contains("JSON Lines"));
         assert_eq!(std::fs::read(&file).unwrap(), contents);
     }
+}
+
+#[test]
+fn a_repeat_is_told_even_if_another_device_came_between() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let is_repeat = |(device, number): (&str, usize)| {
+        let labels = Labels { device: Some(device.into()), ..Labels::place("hall") };
+        record(file.path(), &scan(number).with(labels)).unwrap() == Recorded::Repeat
+    };
+    assert_eq!(
+        [("ann", 0), ("bob", 1), ("ann", 0), ("ann", 2)].map(is_repeat),
+        [false, false, true, false]
+    );
+}
+
+#[test]
+fn a_survey_of_rooms_may_gain_coordinates_and_is_read_as_rooms_meanwhile() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    record(file.path(), &scan(0)).unwrap();
+    let unnamed = record(file.path(), &scan(1).with(Labels::at(1.0, 2.0)));
+    assert!(unnamed.unwrap_err().to_string().contains("place names"));
+    let named = Labels { place: Some("café".into()), ..Labels::at(1.0, 2.0) };
+    record(file.path(), &scan(1).with(named)).unwrap();
+    assert_eq!(scans(std::fs::read(&file).unwrap()), [0, 1].map(scan));
 }

@@ -66,10 +66,16 @@ pub(super) fn named_reading(
 }
 
 /// FIND3's readings by kind of sensor.
-pub(super) fn sensors(value: &RawValue, options: &ReadOptions) -> Result<Vec<Reading>> {
+pub(super) fn sensors(
+    value: &RawValue,
+    has_bluetooth: bool,
+    options: &ReadOptions,
+) -> Result<Vec<Reading>> {
     let Some(Node::Object(sensors)) = Node::of(value)? else { return Ok(Vec::new()) };
     let mut heard = Vec::new();
-    for (kind, value) in sensors.iter().filter(|it| it.0 == "wifi" || it.0 == "bluetooth") {
+    for (kind, value) in
+        sensors.iter().filter(|it| it.0 == "wifi" || has_bluetooth && it.0 == "bluetooth")
+    {
         heard.extend(readings(value, kind, options)?);
     }
     Ok(heard)

@@ -58,12 +58,14 @@ pub(crate) struct Context<'a> {
     pub options: &'a ReadOptions,
     /// It is a request to the service, so only `device` and `time` count as labels.
     pub is_request: bool,
+    /// FIND3's Bluetooth readings count.
+    pub has_bluetooth: bool,
     pub time_style: TimeStyle,
 }
 
 impl<'a> Context<'a> {
     pub fn of_file(options: &'a ReadOptions) -> Self {
-        Self { options, is_request: false, time_style: TimeStyle::default() }
+        Self { options, is_request: false, has_bluetooth: true, time_style: TimeStyle::default() }
     }
 }
 
@@ -164,7 +166,7 @@ impl<'a> Shapes<'a> {
             } else if READINGS.contains(&&*lower) || given == Some(Role::Readings) {
                 hear(readings(value, &key, options)?);
             } else if lower == "s" && is_nested(value) {
-                hear(sensors(value, options)?);
+                hear(sensors(value, self.context.has_bluetooth, options)?);
             } else if cell::is_bssid(&key) {
                 hear(vec![named_reading(key, value, options)?]);
             } else if lower == "api_error" || lower == "error" && value.get().starts_with('"') {

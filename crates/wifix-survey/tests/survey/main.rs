@@ -1,0 +1,5 @@
+//! Edits and plans, on real files.
+#![allow(clippy::unwrap_used)]
+
+mod edits;
+mod plans;
