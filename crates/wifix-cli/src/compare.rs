@@ -7,6 +7,7 @@ use wifix::eval::Figure;
 use wifix::experiment::{Candidate, HoldOut, Runner, seeds};
 use wifix::ingest::names;
 use wifix::{Pipeline, Split};
+use wifix_survey::PlanFolder;
 
 use crate::input::Input;
 use crate::report::Report;
@@ -58,7 +59,7 @@ pub struct Args {
     input: Input,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(mut args: Args) -> Result<()> {
     let open =
         |name: &PathBuf| Ok(Candidate::new(name.display().to_string(), pipeline::open(name)?));
     let candidates = args.pipelines.iter().map(open).collect::<Result<Vec<_>>>()?;
@@ -79,7 +80,8 @@ pub fn run(args: Args) -> Result<()> {
         );
     }
     let site = task.site().with_context(|| names(&args.surveys))?;
-    args.report.check_plans(&site.locations(), &mut notes)?;
+    let plans = args.surveys.iter().map(|survey| PlanFolder::beside(survey));
+    args.report.gather_plans(plans, &site.locations(), &mut notes)?;
 
     let runner = Runner { run: progress::run(args.seed), ..Runner::default() };
     let (comparison, failures) =

@@ -6,6 +6,7 @@ use anyhow::Result;
 use wifix::Locator;
 use wifix::eval::Drift;
 use wifix::ingest::names;
+use wifix_survey::PlanFolder;
 
 use crate::input::Input;
 use crate::locate::Down;
@@ -30,7 +31,7 @@ pub struct Args {
     input: Input,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(mut args: Args) -> Result<()> {
     args.scoring.check()?;
     let locator = Locator::load(&args.model)?;
     let (site, down) = (locator.site(), args.down.columns(&locator)?);
@@ -38,7 +39,8 @@ pub fn run(args: Args) -> Result<()> {
     let (model, files) = (args.model.display(), names(&args.scans));
     let mut notes =
         Notes { lines: vec![format!("{model} on {files}{}", option.as_deref().unwrap_or(""))] };
-    args.scoring.report.check_plans(&site.locations(), &mut notes)?;
+    let plans = PlanFolder::of_model(&args.model, &locator);
+    args.scoring.report.gather_plans([plans], &site.locations(), &mut notes)?;
     let scans = args.input.read(&args.scans, Some(&locator), &mut notes)?.survey;
     let fixes = args.tracking.fixes(&locator, &scans, &down, &mut notes)?;
     notes.about(&args.scans, Drift::of_test(site, &scans));

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use wifix::eval::Inspection;
 use wifix::{Locator, ingest};
+use wifix_survey::PlanFolder;
 
 use crate::input::Input;
 use crate::output::{self, Notes};
@@ -36,18 +37,23 @@ struct Findings {
 }
 
 impl Findings {
-    fn of(args: &Args) -> Result<Self> {
+    /// With where the site's floor plans would be kept.
+    fn of(args: &Args) -> Result<(Self, PlanFolder)> {
         if Locator::is_model_file(&args.file) {
             let locator = Locator::load(&args.file)?;
-            return Ok(Self {
+            let findings = Self {
                 notes: vec![format!("a model of {} bytes", args.file.metadata()?.len())],
                 inspection: Inspection::of_site(locator.site()),
                 pipeline: Some(locator.pipeline_text().into()),
-            });
+            };
+            return Ok((findings, PlanFolder::of_model(&args.file, &locator)));
         }
         let loaded = ingest::read(&args.file, &args.input.options(None))?;
         let inspection = Inspection::of_survey(&loaded.survey);
-        Ok(Self { notes: loaded.notes.lines(), inspection, pipeline: None })
+        Ok((
+            Self { notes: loaded.notes.lines(), inspection, pipeline: None },
+            PlanFolder::beside(&args.file),
+        ))
     }
 }
 
@@ -58,13 +64,13 @@ impl fmt::Display for Findings {
     }
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(mut args: Args) -> Result<()> {
     args.report.check()?;
-    let findings = Findings::of(&args)?;
+    let (findings, plans) = Findings::of(&args)?;
     let name = args.file.file_name().unwrap_or_default();
     let title = format!("Inspection of {}", name.display());
     let mut notes = Notes { lines: findings.notes.clone() };
-    args.report.check_plans(&findings.inspection.locations(), &mut notes)?;
+    args.report.gather_plans([plans], &findings.inspection.locations(), &mut notes)?;
     args.report.write(&title, notes.lines, |page| Ok(page.inspection(&findings.inspection)?))?;
     output::print_as(&findings, args.json)
 }

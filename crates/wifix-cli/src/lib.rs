@@ -10,6 +10,7 @@
 
 mod compare;
 mod demo;
+mod edit;
 mod evaluate;
 mod experiment;
 mod health;
@@ -18,6 +19,7 @@ mod inspect;
 mod locate;
 mod output;
 mod pipeline;
+mod plan;
 mod progress;
 mod record;
 mod report;
@@ -25,6 +27,7 @@ mod score;
 mod scoring;
 mod serve;
 mod sites;
+mod spot;
 mod tracking;
 mod train;
 mod transform;
@@ -74,13 +77,15 @@ enum Command {
     Transform(transform::Args),
     /// Append a scan from standard input to a survey
     Record(record::Args),
+    /// Rename, move or remove scans of a recorded survey, undo that, or add a floor plan
+    Edit(edit::Args),
     /// Show what is in a survey or a model, and what looks wrong
     Inspect(inspect::Args),
     /// Print a built-in pipeline, to edit
     Pipeline(pipeline::Args),
     /// Find the access points that have gone silent or moved, and new ones
     Health(health::Args),
-    /// Answer scans over HTTP, with a live map
+    /// Answer scans over HTTP, with a live map; learn from phones, and publish to MQTT
     Serve(serve::Args),
     /// Print the completion script for a shell
     Completions {
@@ -103,6 +108,7 @@ fn dispatch(cli: Cli, program: Option<PathBuf>) -> Result<()> {
         Command::Experiment(args) => experiment::run(args, program),
         Command::Transform(args) => transform::run(args),
         Command::Record(args) => record::run(args),
+        Command::Edit(args) => edit::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Pipeline(args) => pipeline::run(args),
         Command::Health(args) => health::run(args),

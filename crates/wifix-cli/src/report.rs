@@ -1,16 +1,14 @@
 //! `--report` and `--plan`, which `inspect`, `evaluate`, `score` and `compare` share.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use wifix::Location;
 use wifix::eval::{self, FloorPlan};
-use wifix::{Label, Location};
+use wifix_survey::PlanFolder;
 
 use crate::output::{self, Kind, Notes};
-
-const PLAN_SHAPE: &str = "IMAGE@LEFT,BOTTOM,RIGHT,TOP[,FLOOR[,BUILDING]]";
+use crate::plan;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Report")]
@@ -19,7 +17,7 @@ pub struct Report {
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
     /// A floor plan to draw under the maps, with its edges in the survey's coordinates
-    #[arg(long = "plan", value_name = PLAN_SHAPE, requires = "report", value_parser = plan)]
+    #[arg(long = "plan", value_name = plan::SHAPE, requires = "report", value_parser = plan::read)]
     plans: Vec<FloorPlan>,
 }
 
@@ -34,10 +32,21 @@ impl Report {
         self.report.as_ref().map_or(Ok(()), |path| Kind::Report.check(path))
     }
 
-    /// Refuses a floor plan that misses the site, and warns of one that fits it badly.
-    pub fn check_plans(&self, points: &[Location], notes: &mut Notes) -> Result<()> {
+    /// Adds the plans in these folders that show the site. Refuses a `--plan` that misses it, and
+    /// warns of one that fits it badly.
+    pub fn gather_plans(
+        &mut self,
+        folders: impl IntoIterator<Item = PlanFolder>,
+        points: &[Location],
+        notes: &mut Notes,
+    ) -> Result<()> {
         for plan in &self.plans {
             plan.check(points)?.into_iter().for_each(|warning| notes.say(warning));
+        }
+        for folder in folders.into_iter().filter(|_| self.report.is_some()) {
+            // A floor may have its plan before it has any scans.
+            self.plans
+                .splice(..0, folder.read()?.into_iter().filter(|plan| plan.check(points).is_ok()));
         }
         Ok(())
     }
@@ -56,21 +65,4 @@ impl Report {
         output::note(format_args!("wrote {}", path.display()));
         Ok(())
     }
-}
-
-fn plan(text: &str) -> Result<FloorPlan> {
-    let (path, place) = text.rsplit_once('@').unwrap_or_default();
-    let parts: Vec<&str> = place.splitn(6, ',').map(str::trim).collect();
-    let numbers = parts.iter().take(4).filter_map(|edge| edge.parse().ok());
-    let Ok(edges) = Vec::from_iter(numbers).try_into() else {
-        bail!(
-            "expected an image, `@` and the four numbers of its edges, such as plan.png@0,0,40,25"
-        );
-    };
-    let (path, mut image) = (PathBuf::from(path), Vec::new());
-    File::open(&path)?.take(FloorPlan::MAX_BYTES as u64 + 1).read_to_end(&mut image)?;
-    let mut plan = FloorPlan::new(&image, edges)?;
-    [plan.floor, plan.building] =
-        [4, 5].map(|part| parts.get(part).filter(|name| !name.is_empty()).map(Label::from));
-    Ok(plan)
 }

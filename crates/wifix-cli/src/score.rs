@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use wifix::ingest::{self, Fixes, Role, names};
 use wifix::{Fix, Location, Site, Status};
+use wifix_survey::PlanFolder;
 
 use crate::input::{Input, role_and_name};
 use crate::output::Notes;
@@ -36,7 +37,7 @@ pub struct Args {
     input: Input,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(mut args: Args) -> Result<()> {
     args.scoring.check()?;
     let table = std::slice::from_ref(&args.fixes);
     let mut notes = Notes { lines: vec![format!("{} on {}", names(table), names(&args.scans))] };
@@ -58,9 +59,12 @@ pub fn run(args: Args) -> Result<()> {
         Some(Site::learn(&survey).with_context(|| names(&args.survey))?.0)
     };
     let taken = || scans.labels().iter().map(Location::from).collect();
-    args.scoring
-        .report
-        .check_plans(&site.as_ref().map_or_else(taken, Site::locations), &mut notes)?;
+    let plans = args.survey.iter().map(|survey| PlanFolder::beside(survey));
+    args.scoring.report.gather_plans(
+        plans,
+        &site.as_ref().map_or_else(taken, Site::locations),
+        &mut notes,
+    )?;
     args.scoring.finish(&args.scans, &scans, fixes, notes, |page, evaluation| {
         page.evaluation(evaluation, &site)
     })

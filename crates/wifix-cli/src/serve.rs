@@ -4,16 +4,18 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use tracing::Level;
+use wifix::eval::FloorPlan;
 use wifix::live::TrackLimits;
 use wifix::sim::Simulation;
-use wifix_serve::{Error, Server, Service, Settings, Token};
+use wifix_serve::{Error, Mqtt, Server, Service, Settings, Token};
 
-use crate::output;
+use crate::{output, plan};
 
 /// There is no option for the token itself, since any user can read a process's arguments.
 const TOKEN_VARIABLE: &str = "WIFIX_TOKEN";
+const SCANNER_TOKEN_VARIABLE: &str = "WIFIX_SCANNER_TOKEN";
 
 const WALKERS: usize = 12;
 const STEPS: usize = 900;
@@ -24,8 +26,14 @@ const FAULTY_ACCESS_POINT: u32 = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model from `wifix train`; it is reloaded when the file changes
+    /// A model from `wifix train`, reloaded when the file changes; or where to keep that of --survey
     model: PathBuf,
+    /// Append labelled scans to this survey, and keep the model trained on it; neither need exist
+    #[arg(long, value_name = "FILE.jsonl")]
+    survey: Option<PathBuf>,
+    /// A floor plan for the page, with its edges in the survey's coordinates
+    #[arg(long = "plan", value_name = plan::SHAPE, value_parser = plan::read)]
+    plans: Vec<FloorPlan>,
     #[command(flatten)]
     access: Access,
     /// Report faulty access points, but keep using them
@@ -43,6 +51,33 @@ pub struct Args {
     /// Log each request's route, status and duration
     #[arg(long)]
     log_requests: bool,
+    #[command(flatten)]
+    publishing: Publishing,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "MQTT")]
+struct Publishing {
+    /// Publish each device to this broker, and to Home Assistant: mqtt://[USER@]HOST[:PORT][/SITE],
+    /// or mqtts:// for TLS
+    #[arg(long, value_name = "URL")]
+    mqtt: Option<String>,
+    /// A file that holds the user's password
+    #[arg(long, value_name = "FILE", requires = "mqtt")]
+    mqtt_password_file: Option<PathBuf>,
+    /// The certificate authority to trust [default: the system's]
+    #[arg(long, value_name = "FILE.pem", requires = "mqtt")]
+    mqtt_ca: Option<PathBuf>,
+}
+
+impl Publishing {
+    fn broker(&self) -> Result<Option<Mqtt>> {
+        let Some(address) = &self.mqtt else { return Ok(None) };
+        let password = self.mqtt_password_file.as_deref().map(read).transpose()?;
+        let password = password.map(|text| text.trim_end_matches(['\r', '\n']).into());
+        let authority = self.mqtt_ca.as_deref().map(read).transpose()?.map(String::into_bytes);
+        Ok(Some(Mqtt::new(address, password, authority)?))
+    }
 }
 
 /// Who can reach the service.
@@ -54,6 +89,9 @@ pub struct Access {
     /// A file that holds the token for clients [default: the variable WIFIX_TOKEN]
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
+    /// A file with a second token, which can only post scans [default: the variable WIFIX_SCANNER_TOKEN]
+    #[arg(long, value_name = "FILE")]
+    scanner_token_file: Option<PathBuf>,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -68,20 +106,29 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
         .map_err(|_| "expected an address and a port, such as 127.0.0.1:8080 or [::1]:8080")
 }
 
-impl Access {
-    fn token(&self) -> Result<Option<Token>> {
-        let read = |path| Ok::<_, anyhow::Error>(std::fs::read_to_string(path)?.parse()?);
-        match (&self.token_file, std::env::var_os(TOKEN_VARIABLE)) {
-            (Some(path), _) => read(path).map(Some).with_context(|| path.display().to_string()),
-            (None, Some(text)) => text.to_string_lossy().parse().map(Some).context(TOKEN_VARIABLE),
-            (None, None) => Ok(None),
-        }
-    }
+/// A small text file, without the byte-order mark that some editors add.
+fn read(path: &Path) -> Result<String> {
+    let text = std::fs::read_to_string(path).with_context(|| path.display().to_string())?;
+    Ok(text.trim_start_matches('\u{feff}').into())
+}
 
+fn token(file: Option<&Path>, variable: &'static str) -> Result<Option<Token>> {
+    match (file, std::env::var_os(variable)) {
+        (Some(path), _) => {
+            read(path)?.parse().map(Some).with_context(|| path.display().to_string())
+        }
+        (None, Some(text)) => text.to_string_lossy().parse().map(Some).context(variable),
+        (None, None) => Ok(None),
+    }
+}
+
+impl Access {
     fn bind(&self, model: &Path, settings: Settings) -> Result<Server> {
+        let scanner_token = token(self.scanner_token_file.as_deref(), SCANNER_TOKEN_VARIABLE)?;
+        let token = token(self.token_file.as_deref(), TOKEN_VARIABLE)?;
         match Server::bind(
             model,
-            Settings { listen: self.listen, token: self.token()?, ..settings },
+            Settings { listen: self.listen, token, scanner_token, ..settings },
         ) {
             Err(error @ Error::NeedsToken(_)) => {
                 bail!("{error}: set {TOKEN_VARIABLE}, or give --token-file")
@@ -92,7 +139,15 @@ impl Access {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    if let Some(survey) = &args.survey {
+        [survey, &args.model].into_iter().try_for_each(|path| output::check_is_file_name(path))?;
+        let is_same = std::path::absolute(survey)? == std::path::absolute(&args.model)?;
+        ensure!(!is_same, "the model and the survey must be two files");
+    }
     let settings = Settings {
+        survey: args.survey,
+        plans: args.plans,
+        mqtt: args.publishing.broker()?,
         distrust: !args.trust_all,
         client_timeout: Duration::from_secs_f64(args.client_timeout),
         tracks: TrackLimits { devices: args.max_devices, idle_seconds: args.device_timeout },

@@ -3,7 +3,7 @@
 //! A model is immutable, so whatever depends on earlier scans is kept here, beside it. This crate
 //! knows no model. A [`Tracker`] runs a [`BayesFilter`], or a team's own tracker, on any model's
 //! answers. A [`Monitor`] compares scans with a [`Baseline`] of the survey.
-//! Neither reads a clock, and the memory of both is bounded.
+//! A [`Roster`] says where each device is now. None reads a clock, and the memory of each is bounded.
 //!
 //! ```
 //! use wifix_core::Site;
@@ -21,12 +21,16 @@
 mod filter;
 mod gaps;
 mod health;
+mod recent;
 mod recording;
+mod roster;
 mod steps;
 mod tracker;
 
 pub use filter::BayesFilter;
 pub use gaps::Gaps;
 pub use health::{Baseline, Condition, Finding, HealthReport, Monitor};
+pub use recent::TrackLimits;
 pub use recording::smooth;
-pub use tracker::{Sighting, TrackLimits, Tracker};
+pub use roster::{Roster, Sighting, Whereabouts};
+pub use tracker::Tracker;

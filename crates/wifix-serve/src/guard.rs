@@ -1,29 +1,47 @@
-//! Who may ask: the token, and the checks that keep other sites' pages out.
+//! Who may ask: the tokens, and the checks that keep other sites' pages out.
 
 use std::net::IpAddr;
 
 use axum::extract::{Query, Request};
-use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE};
+use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
 use axum::http::uri::Authority;
 use axum::http::{HeaderName, StatusCode};
-use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::percent_decode_str;
 
-use crate::Token;
 use crate::error::Refusal;
-use crate::routes::{GEOLOCATE, HEALTHZ, PAGE};
+use crate::routes::{FIND3, FIND3_WITH_TOKEN, GEOLOCATE, PAGE};
+use crate::{Settings, Token};
 
-/// The response that turns a request away, if it may not pass.
-pub(crate) fn refusal(request: &Request, token: Option<&Token>) -> Option<Response> {
-    // A load balancer's probe has no token, and learns nothing.
-    if request.uri().path() == HEALTHZ {
-        return None;
-    }
-    match token {
-        Some(token) if presents(request, token) => return None,
-        Some(token) if !has_signed_in(request, token) => {
-            return Some(challenge(request.uri().path()));
+/// What a client has shown itself to be, and the least that a route takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    Anyone,
+    /// It has the scanners' token.
+    Scanner,
+    /// It has the main token, or there is none.
+    Owner,
+}
+
+/// The role of a request to this route, unless that is less than `least`.
+pub(crate) fn admit(
+    request: &Request,
+    route: &str,
+    least: Role,
+    settings: &Settings,
+) -> Result<Role, Refusal> {
+    let is_shown =
+        |token: &Option<Token>| token.as_ref().is_some_and(|it| presents(request, route, it));
+    match &settings.token {
+        _ if least == Role::Anyone => return Ok(Role::Anyone),
+        _ if is_shown(&settings.token) => return Ok(Role::Owner),
+        _ if is_shown(&settings.scanner_token) && least == Role::Scanner => {
+            return Ok(Role::Scanner);
         }
+        _ if is_shown(&settings.scanner_token) => {
+            return forbid("the scanners' token can only post scans");
+        }
+        Some(token) if !has_signed_in(request, token) => return Err(challenge(route)),
         // A page whose own name was rebound to 127.0.0.1 still sends that name.
         None if !header(request, HOST).is_none_or(is_loopback_name) => {
             return forbid(
@@ -38,19 +56,25 @@ pub(crate) fn refusal(request: &Request, token: Option<&Token>) -> Option<Respon
     if origin.is_some_and(|host| host.is_none() || host != header(request, HOST)) {
         return forbid("a page of another origin may not use the service");
     }
-    None
+    Ok(Role::Owner)
 }
 
 /// Whether the token is where only a client that knows it could have put it.
-fn presents(request: &Request, token: &Token) -> bool {
+fn presents(request: &Request, route: &str, token: &Token) -> bool {
     let has_key = || {
         let query = Query::<Vec<(String, String)>>::try_from_uri(request.uri());
         query.is_ok_and(|query| {
             query.iter().any(|(name, key)| name == "key" && token.matches(key.as_bytes()))
         })
     };
+    // FIND3's Android app puts the whole address in lower case.
+    let is_in_path = || {
+        let segment = request.uri().path().split('/').nth(2).unwrap_or_default();
+        token.matches_in_any_case(&Vec::from_iter(percent_decode_str(segment)))
+    };
     credentials(request, "Bearer").is_some_and(|offered| token.matches(offered.as_bytes()))
-        || (GEOLOCATE.contains(&request.uri().path()) && has_key())
+        || (GEOLOCATE.contains(&route) && has_key())
+        || (route.starts_with(FIND3_WITH_TOKEN) && is_in_path())
 }
 
 /// Whether the token is the password of a browser's sign-in, under any user name.
@@ -82,23 +106,23 @@ pub(crate) fn is_loopback(address: IpAddr) -> bool {
     address.to_canonical().is_loopback()
 }
 
-fn challenge(path: &str) -> Response {
-    if GEOLOCATE.contains(&path) {
+fn challenge(route: &str) -> Refusal {
+    if GEOLOCATE.contains(&route) {
         let refusal =
             Refusal::new(StatusCode::BAD_REQUEST, "keyInvalid", "`key` is missing or wrong");
-        return refusal.in_domain("usageLimits").into_response();
+        return refusal.in_domain("usageLimits");
     }
     // Basic makes a browser ask for the token, and send it with the page's own requests.
-    let (scheme, message) = match path {
-        PAGE => {
-            ("Basic realm=\"wifix\"", "sign in with any user name, and the token as the password")
+    let (scheme, message) = match route {
+        PAGE => ("Basic", "sign in with any user name, and the token as the password"),
+        _ if route.starts_with(FIND3) => {
+            ("Bearer", "the server's address must end in /find3/ and the right token")
         }
-        _ => ("Bearer realm=\"wifix\"", "send the token as `Authorization: Bearer TOKEN`"),
+        _ => ("Bearer", "send the token as `Authorization: Bearer TOKEN`"),
     };
-    ([(WWW_AUTHENTICATE, scheme)], Refusal::new(StatusCode::UNAUTHORIZED, "authError", message))
-        .into_response()
+    Refusal::new(StatusCode::UNAUTHORIZED, "authError", message).challenging(scheme)
 }
 
-fn forbid(message: &str) -> Option<Response> {
-    Some(Refusal::new(StatusCode::FORBIDDEN, "forbidden", message).into_response())
+fn forbid(message: &str) -> Result<Role, Refusal> {
+    Err(Refusal::new(StatusCode::FORBIDDEN, "forbidden", message))
 }

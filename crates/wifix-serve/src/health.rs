@@ -1,11 +1,15 @@
 //! The monitor, shared between requests so that a small one never waits for it.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
-use std::time::Instant;
 
 use parking_lot::Mutex;
-use wifix::live::{HealthReport, Monitor};
+use serde_json::{Value, json};
+use wifix::live::{Condition, Finding, HealthReport, Monitor};
 use wifix::{Answer, Survey};
+
+use crate::allowance::Allowance;
+use crate::clock;
 
 /// A request with no more scans than this may be on a thread that serves connections.
 const FEW_SCANS: usize = 256;
@@ -13,27 +17,34 @@ const FEW_SCANS: usize = 256;
 const SCANS_A_SECOND: f64 = 1000.0;
 const MOST_SAVED: f64 = 10_000.0;
 
+/// What tells one finding from another.
+type Key = (String, Condition);
+
 struct Observation {
     scans: Survey,
     answers: Vec<Option<Answer>>,
     sender: IpAddr,
 }
 
-/// How many more scans may be taken, as of a moment: a token bucket.
-struct Allowance {
-    scans: f64,
-    as_of: Instant,
+/// A report, and when each of its confirmed findings was first seen, in seconds since 1970.
+#[derive(Clone, Default)]
+pub(crate) struct DatedReport {
+    pub report: HealthReport,
+    since: BTreeMap<Key, u64>,
 }
 
-impl Allowance {
-    fn take(&mut self, scans: usize) -> bool {
-        let last = std::mem::replace(&mut self.as_of, Instant::now());
-        self.scans =
-            (self.scans + SCANS_A_SECOND * (self.as_of - last).as_secs_f64()).min(MOST_SAVED);
-        let is_allowed = self.scans > 0.0;
-        self.scans -= if is_allowed { scans as f64 } else { 0.0 };
-        is_allowed
+impl DatedReport {
+    pub fn to_json(&self) -> Value {
+        let mut json = json!(self.report);
+        for (index, finding) in self.report.findings.iter().enumerate() {
+            json["findings"][index]["since"] = json!(self.since.get(&key(finding)));
+        }
+        json
     }
+}
+
+fn key(finding: &Finding) -> Key {
+    (finding.access_point.clone(), finding.condition)
 }
 
 pub(crate) struct Health {
@@ -43,13 +54,17 @@ pub(crate) struct Health {
     allowance: Mutex<Allowance>,
     /// The monitor's, as of when it was last let go.
     distrusted: Mutex<Vec<u32>>,
+    since: Mutex<BTreeMap<Key, u64>>,
+    /// What listeners were last told of: the counts, and each finding.
+    announced: Mutex<(usize, usize, Vec<Key>)>,
 }
 
 impl Health {
     pub fn new(monitor: Monitor) -> Self {
-        let allowance = Allowance { scans: MOST_SAVED, as_of: Instant::now() }.into();
         Self {
-            allowance,
+            allowance: Allowance::new(SCANS_A_SECOND, MOST_SAVED).into(),
+            since: Mutex::default(),
+            announced: Mutex::default(),
             monitor: monitor.into(),
             waiting: Mutex::default(),
             distrusted: Mutex::default(),
@@ -60,7 +75,7 @@ impl Health {
         self.distrusted.lock().clone()
     }
 
-    pub fn observe(&self, scans: &Survey, answers: Vec<Option<Answer>>, sender: IpAddr) {
+    pub fn observe(&self, scans: &Survey, answers: &[Option<Answer>], sender: IpAddr) {
         if !self.allowance.lock().take(scans.len()) {
             return;
         }
@@ -68,17 +83,34 @@ impl Health {
         if let Some(mut monitor) =
             if is_batch { Some(self.monitor.lock()) } else { self.monitor.try_lock() }
         {
-            monitor.observe(scans, &answers, sender);
+            monitor.observe(scans, answers, sender);
             return self.catch_up(&mut monitor);
         }
-        self.waiting.lock().push(Observation { scans: scans.clone(), answers, sender });
+        self.waiting.lock().push(Observation {
+            scans: scans.clone(),
+            answers: answers.into(),
+            sender,
+        });
     }
 
     /// This waits for the monitor.
-    pub fn report(&self) -> HealthReport {
+    pub fn report(&self) -> DatedReport {
         let mut monitor = self.monitor.lock();
         self.catch_up(&mut monitor);
-        monitor.report()
+        let (report, mut since, now) =
+            (monitor.report(), self.since.lock(), clock::milliseconds() / 1000);
+        let dated = |key| (since.get(&key).copied().unwrap_or(now), key);
+        *since =
+            report.findings.iter().map(key).map(dated).map(|(time, key)| (key, time)).collect();
+        DatedReport { report, since: since.clone() }
+    }
+
+    /// Whether a finding or a count has changed since this was last asked. This waits too.
+    pub fn has_news(&self) -> bool {
+        let HealthReport { healthy, findings, unconfirmed, .. } = self.report().report;
+        let now = (healthy, findings.len(), findings.iter().chain(&unconfirmed).map(key).collect());
+        let mut announced = self.announced.lock();
+        std::mem::replace(&mut *announced, now) != *announced
     }
 
     fn catch_up(&self, monitor: &mut Monitor) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
+use std::sync::Arc;
 use std::time::Duration;
 
 use wifix::Fix;
@@ -13,7 +14,7 @@ const BUCKET_SECONDS: [f64; 11] =
 /// No label holds a client's text, so the number of series is bounded.
 #[derive(Debug, Default, Clone)]
 pub(crate) struct Metrics {
-    requests: BTreeMap<(&'static str, u16), u64>,
+    requests: BTreeMap<(Arc<str>, u16), u64>,
     /// How many requests took no longer than each bucket.
     within: [u64; BUCKET_SECONDS.len()],
     seconds: f64,
@@ -23,7 +24,7 @@ pub(crate) struct Metrics {
 }
 
 impl Metrics {
-    pub fn count_request(&mut self, route: &'static str, status: u16, took: Duration) {
+    pub fn count_request(&mut self, route: Arc<str>, status: u16, took: Duration) {
         *self.requests.entry((route, status)).or_default() += 1;
         self.seconds += took.as_secs_f64();
         for (count, limit) in self.within.iter_mut().zip(BUCKET_SECONDS) {
@@ -61,7 +62,7 @@ impl Metrics {
 
         page.family("wifix_fixes_total", "counter", "Scans answered.");
         page.by("status", &self.fixes);
-        page.family("wifix_reloads_total", "counter", "Changes of the model file.");
+        page.family("wifix_reloads_total", "counter", "Changes of the model.");
         page.by("result", [("accepted", self.reloads), ("refused", self.refused_reloads)]);
         page.family("wifix_devices", "gauge", "Devices being tracked.");
         page.sample("", devices);

@@ -1,54 +1,85 @@
 //! Every path, and what is done for every request.
 
 mod body;
+mod devices;
+mod events;
+mod find3;
 mod geolocate;
 mod locate;
+mod page;
+mod plans;
+mod survey;
 mod views;
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use axum::extract::{DefaultBodyLimit, Request, State};
-use axum::http::header::{
-    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS,
-};
+use axum::extract::{Request, State};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::{self, Next};
-use axum::response::Response;
-use axum::routing::{MethodRouter, get, post};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, any, get, post, put};
 use axum::{Json, Router};
 use serde_json::json;
 
+pub(crate) use self::find3::without_double_slash;
+use crate::Service;
 use crate::error::Refusal;
-use crate::{MAX_BODY_BYTES, Service, guard};
+use crate::guard::{self, Role};
 
 pub(crate) const PAGE: &str = "/";
-pub(crate) const HEALTHZ: &str = "/healthz";
 /// Ichnaea's path, and Google's.
 pub(crate) const GEOLOCATE: [&str; 2] = ["/v1/geolocate", "/geolocation/v1/geolocate"];
+pub(crate) const FIND3: &str = "/find3";
+pub(crate) const FIND3_WITH_TOKEN: &str = "/find3/{token}";
 
 /// The OpenAPI document that the service serves at `/openapi.json`.
 pub const OPENAPI: &str = include_str!("openapi.json");
-const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'";
 
-fn routes() -> [(&'static str, MethodRouter<Service>); 12] {
+/// A path, who may use it, and what answers it.
+type Route = (&'static str, Role, MethodRouter<Service>);
+
+fn routes() -> [Route; 21] {
+    use Role::*;
     [
-        ("/v1/locate", post(locate::locate)),
-        (GEOLOCATE[0], post(geolocate::geolocate)),
-        (GEOLOCATE[1], post(geolocate::geolocate)),
-        ("/v1/health", get(views::health)),
-        ("/v1/devices", get(views::devices)),
-        ("/v1/site", get(views::site)),
-        ("/metrics", get(views::metrics)),
-        (HEALTHZ, get(Json(json!({ "status": "ok" })))),
-        ("/openapi.json", file("application/json", OPENAPI)),
-        (PAGE, file("text/html; charset=utf-8", include_str!("page/index.html"))),
-        ("/page.css", file("text/css; charset=utf-8", include_str!("page/page.css"))),
-        ("/page.js", file("text/javascript; charset=utf-8", include_str!("page/page.js"))),
+        // A load balancer's probe has no token, and learns nothing.
+        ("/healthz", Anyone, get(Json(json!({ "status": "ok" })))),
+        ("/v1/locate", Scanner, post(locate::locate)),
+        ("/v1/learn", Scanner, post(survey::learn)),
+        (GEOLOCATE[0], Scanner, post(geolocate::geolocate)),
+        (GEOLOCATE[1], Scanner, post(geolocate::geolocate)),
+        ("/v1/devices", Owner, get(devices::list)),
+        ("/v1/devices/{name}", Owner, get(devices::one)),
+        ("/v1/events", Owner, get(events::events)),
+        ("/v1/health", Owner, get(views::health)),
+        ("/v1/site", Owner, get(views::site)),
+        ("/v1/plans/{image}", Owner, get(plans::image)),
+        ("/v1/survey", Owner, get(survey::summary)),
+        ("/v1/survey/edits", Owner, post(survey::edit)),
+        ("/v1/survey/undo", Owner, post(survey::undo)),
+        ("/v1/survey/plan", Owner, put(plans::put).delete(plans::remove)),
+        ("/v1/survey/recordings/{name}", Owner, put(survey::start).delete(survey::stop)),
+        ("/metrics", Owner, get(views::metrics)),
+        ("/openapi.json", Owner, get(([(CONTENT_TYPE, "application/json")], OPENAPI))),
+        (PAGE, Owner, page::index()),
+        ("/page.css", Owner, page::style()),
+        ("/scripts/{name}", Owner, get(page::script)),
     ]
 }
 
-fn file(kind: &'static str, text: &'static str) -> MethodRouter<Service> {
-    get(([(CONTENT_TYPE, kind), (CONTENT_SECURITY_POLICY, PAGE_POLICY)], text))
+/// These follow either of FIND3's base addresses.
+fn find3_routes() -> [Route; 7] {
+    use Role::*;
+    [
+        ("/data", Scanner, post(find3::data)),
+        ("/passive", Scanner, post(find3::passive)),
+        ("/ping", Scanner, get("pong")),
+        ("/now", Scanner, get(find3::now)),
+        ("/ws", Scanner, get(find3::socket)),
+        ("/view/location/{family}/{device}", Scanner, get(find3::view)),
+        ("/api/v1/location_basic/{family}/{device}", Owner, get(find3::location)),
+    ]
 }
 
 pub(crate) fn router(service: &Service) -> Router {
@@ -59,40 +90,46 @@ pub(crate) fn router(service: &Service) -> Router {
             "this path does not take that method",
         )
     };
-    let wrong_path = async || {
-        Refusal::new(
-            StatusCode::NOT_FOUND,
-            "notFound",
-            "there is no such path; /openapi.json lists them",
-        )
+    let wrong_path = async || Refusal::not_found("there is no such path; /openapi.json lists them");
+    let attended = |path: &str, least, route: MethodRouter<Service>| {
+        route.layer(middleware::from_fn_with_state((service.clone(), path.into(), least), attend))
     };
-    let attended = |name, route: MethodRouter<Service>| {
-        route.layer(middleware::from_fn_with_state((service.clone(), name), attend))
-    };
-    let mut router = Router::new().fallback_service(
-        attended("other", axum::routing::any(wrong_path)).with_state(service.clone()),
-    );
-    for (path, route) in routes() {
-        router = router.route(path, attended(path, route.fallback(wrong_method)));
+    let fallback = attended("other", Role::Owner, any(wrong_path)).with_state(service.clone());
+    let mut router = Router::new().fallback_service(fallback);
+    for (base, routes) in [
+        ("", routes().to_vec()),
+        (FIND3, find3_routes().into()),
+        (FIND3_WITH_TOKEN, find3_routes().into()),
+    ] {
+        for (path, least, route) in routes {
+            let path = format!("{base}{path}");
+            router = router.route(&path, attended(&path, least, route.fallback(wrong_method)));
+        }
     }
-    router.layer(DefaultBodyLimit::max(MAX_BODY_BYTES)).with_state(service.clone())
+    router.with_state(service.clone())
 }
 
-/// Guards, counts and logs a request. The log gets its route, never its query, headers or body.
+/// Guards, counts and logs a request. The log gets its route's pattern, and nothing of its own.
 async fn attend(
-    State((service, route)): State<(Service, &'static str)>,
-    request: Request,
+    State((service, route, least)): State<(Service, Arc<str>, Role)>,
+    mut request: Request,
     next: Next,
 ) -> Response {
     let start = Instant::now();
-    let mut response = match guard::refusal(&request, service.settings().token.as_ref()) {
-        Some(refusal) => refusal,
-        None => next.run(request).await,
+    let mut response = match guard::admit(&request, &route, least, service.settings()) {
+        Ok(role) => {
+            request.extensions_mut().insert(role);
+            next.run(request).await
+        }
+        Err(refusal) => refusal.into_response(),
     };
-    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    if route.starts_with(FIND3) {
+        find3::reshape_refusal(&mut response);
+    }
+    response.headers_mut().entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     response.headers_mut().insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     let (status, took) = (response.status().as_u16(), start.elapsed());
+    tracing::debug!(route = &*route, status, microseconds = took.as_micros() as u64, "request");
     service.metrics().count_request(route, status, took);
-    tracing::debug!(route, status, microseconds = took.as_micros() as u64, "request");
     response
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Sleep, sleep};
 
 const LINGER: Duration = Duration::from_secs(1);
@@ -18,11 +19,13 @@ pub(crate) struct Socket {
     /// Runs from when a reply first stalls until all of it is written.
     stalled: Option<Pin<Box<Sleep>>>,
     lingering: Option<Pin<Box<Sleep>>>,
+    /// Its place among the open connections, which it keeps if it becomes a WebSocket.
+    _seat: OwnedSemaphorePermit,
 }
 
 impl Socket {
-    pub fn new(stream: TcpStream, patience: Duration) -> Self {
-        Self { stream, patience, stalled: None, lingering: None }
+    pub fn new(stream: TcpStream, patience: Duration, seat: OwnedSemaphorePermit) -> Self {
+        Self { stream, patience, stalled: None, lingering: None, _seat: seat }
     }
 }
 

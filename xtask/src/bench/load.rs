@@ -2,6 +2,7 @@
 
 mod client;
 
+use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::process::{Child, Command, Stdio};
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use wifix::eval::Table;
+use wifix::ingest::write_json_lines;
 use wifix::{Pipeline, Run};
 use wifix_math::stats::quantile;
 
@@ -37,6 +39,9 @@ pub struct Args {
     /// Also post a batch of 1,000 scans every second. Its own latency is not counted.
     #[arg(long)]
     batches: bool,
+    /// Serve with a survey, and add a scan to it in place of each reload, so that it is retrained.
+    #[arg(long)]
+    learn: bool,
 }
 
 /// Prints the load table of `docs/service.md`.
@@ -47,7 +52,13 @@ pub fn run(args: &Args) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let model = folder.path().join("uji.model");
     locator.save(&model)?;
-    let server = Server::start(Command::new(Wifix::build()?.0).arg("serve").arg(&model))?;
+    let (mut command, survey) = (Command::new(Wifix::build()?.0), folder.path().join("uji.jsonl"));
+    command.arg("serve").arg(&model);
+    if args.learn {
+        write_json_lines(File::create(&survey)?, &scans.survey)?;
+        command.arg("--survey").arg(&survey);
+    }
+    let server = Server::start(&mut command)?;
 
     let traffic = Traffic::new(&scans.test, args.devices, Duration::from_secs(1) / args.rate)?;
     let (cpu_before, mut megabytes) = (server.cpu_microseconds()?, Vec::new());
@@ -65,7 +76,11 @@ pub fn run(args: &Args) -> Result<()> {
             let bytes =
                 process::status_bytes(server.child.id(), "VmRSS").context("the service died")?;
             megabytes.push(format!("{:.0}", bytes / 1e6));
-            if part < PARTS {
+            if part < PARTS && args.learn {
+                let mut line = Vec::new();
+                write_json_lines(&mut line, &scans.survey.select([1000 * part as usize]))?;
+                Client::connect(address)?.ask("POST /v1/learn", str::from_utf8(&line)?)?;
+            } else if part < PARTS {
                 locator.save(&model)?;
             }
         }
@@ -88,7 +103,7 @@ pub fn run(args: &Args) -> Result<()> {
     for (measure, value) in [
         ("Requests a second", format!("{:.0}", args.requests as f64 / seconds)),
         ("Failed requests", (args.requests - answered().count()).to_string()),
-        ("Reloads", metric("wifix_reloads_total{result=\"accepted\"}")),
+        ("Models swapped in", metric("wifix_reloads_total{result=\"accepted\"}")),
         ("Devices tracked", metric("wifix_devices")),
         ("Latency in ms: median, p99, p99.9", [0.5, 0.99, 0.999].map(latency).join(", ")),
         ("Service's CPU time a request, in µs", format!("{:.0}", cpu / args.requests as f64)),

@@ -2,8 +2,13 @@
 
 mod access;
 mod answers;
+mod crashes;
+mod devices;
+mod find3;
+mod learning;
 mod lifetime;
 mod limits;
+mod mqtt;
 mod page;
 
 use std::fs::File;
@@ -19,6 +24,7 @@ use crate::Folder;
 const TOKEN: &str = "correct-horse+battery/staple";
 /// A scan in the hall of [`crate::SURVEY`].
 const SCAN: &str = r#"{"readings":{"front":-41,"back":-80}}"#;
+const LEARNING: &str = "serve home.model --survey home.jsonl";
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -44,8 +50,13 @@ fn gzipped(path: &str, body: &str) -> Vec<u8> {
     [format!("{head}Content-Length: {}\r\n\r\n", body.len()).into_bytes(), body].concat()
 }
 
+fn spawn(command: &mut Command, folder: &Folder) -> Child {
+    command.stdout(Stdio::null()).stderr(File::create(folder.path("log")).unwrap()).spawn().unwrap()
+}
+
 /// A running service, which ends when this is dropped.
 struct Served {
+    command: Command,
     child: Child,
     address: String,
     folder: Folder,
@@ -87,21 +98,42 @@ impl Reply {
 impl Served {
     /// Runs `wifix` with these arguments, which are split at spaces.
     fn start(folder: Folder, arguments: &str, token: Option<&str>) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_wifix"));
+        Self::start_by(Command::new(env!("CARGO_BIN_EXE_wifix")), folder, arguments, token)
+    }
+
+    fn start_by(
+        mut command: Command,
+        folder: Folder,
+        arguments: &str,
+        token: Option<&str>,
+    ) -> Self {
         command
             .current_dir(folder.path(""))
             .args(arguments.split_whitespace())
             .args(["--listen", "127.0.0.1:0"]);
         command.env_remove("WIFIX_TOKEN").envs(token.map(|token| ("WIFIX_TOKEN", token)));
-        let child = command
-            .stdout(Stdio::null())
-            .stderr(File::create(folder.path("log")).unwrap())
-            .spawn()
-            .unwrap();
-        let mut served = Self { child, address: String::new(), folder };
-        let url = served.logged("listening")["url"].take();
-        served.address = url.as_str().unwrap()["http://".len()..].trim_end_matches('/').into();
+        let child = spawn(&mut command, &folder);
+        let mut served = Self { command, child, address: String::new(), folder };
+        served.find_address();
         served
+    }
+
+    fn find_address(&mut self) {
+        let url = self.logged("listening")["url"].take();
+        self.address = url.as_str().unwrap()["http://".len()..].trim_end_matches('/').into();
+    }
+
+    /// Kills the service, and starts it again with a new log once `meanwhile` has run.
+    fn restart(&mut self, meanwhile: impl FnOnce(&Folder)) {
+        _ = self.child.kill().and_then(|()| self.child.wait());
+        meanwhile(&self.folder);
+        self.child = spawn(&mut self.command, &self.folder);
+        self.find_address();
+    }
+
+    /// Learns in an empty folder.
+    fn learning() -> Self {
+        Self::start(Folder::new(), LEARNING, None)
     }
 
     /// Serves the model of [`Folder::trained`].
@@ -148,8 +180,12 @@ impl Served {
         self.ask(&format!("GET {path}"), &[], "")
     }
 
+    fn post(&self, path: &str, body: impl ToString) -> Reply {
+        self.ask(&format!("POST {path}"), &[], &body.to_string())
+    }
+
     fn locate(&self, body: impl ToString) -> Reply {
-        self.ask("POST /v1/locate", &[], &body.to_string())
+        self.post("/v1/locate", body)
     }
 }
 

@@ -235,14 +235,12 @@ fn the_least_recent_and_the_idle_devices_are_forgotten() {
             assert!(tracker.device_count() <= 64);
         }
     }
-    let latest: Vec<_> = tracker.latest(2).iter().map(|seen| seen.device.to_string()).collect();
-    assert_eq!(latest, ["passer-by 999", "resident"]);
 
     tracker.set_clock(50.0);
     // A device's own clock cannot keep it, or anyone else, from expiring.
     fix(&mut tracker, labels("resident", 1e10), Some(answer(5)));
     tracker.set_clock(70.0);
-    assert_eq!((tracker.device_count(), tracker.latest(9)[0].age), (1, 20.0));
+    assert_eq!(tracker.device_count(), 1);
     tracker.set_clock(111.0);
     assert_eq!(tracker.device_count(), 0);
 }

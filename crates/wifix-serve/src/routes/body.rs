@@ -1,65 +1,94 @@
-//! A request's body, read within the limits.
+//! What a request holds, read within the limits.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::net::IpAddr;
+use std::time::Duration;
 
 use axum::body::{Bytes, HttpBody};
-use axum::extract::{FromRequest, Request};
+use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
-use axum::response::Response;
+use axum::http::request::Parts;
 use flate2::read::MultiGzDecoder;
-use wifix::ingest;
+use serde::de::DeserializeOwned;
 
 use crate::error::Refusal;
+use crate::guard::Role;
 use crate::{MAX_BODY_BYTES, Service};
 
 /// A body this small is a scan or a few, and is answered sooner than it could change threads.
 const QUICK_BYTES: usize = 4096;
 
+/// A path or a query, which is refused in our own shape if it is malformed.
+pub(super) struct Checked<T>(pub T);
+
+impl<T: FromRequestParts<Service, Rejection: std::fmt::Display>> FromRequestParts<Service>
+    for Checked<T>
+{
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, Refusal> {
+        T::from_request_parts(parts, service).await.map(Self).map_err(Refusal::malformed)
+    }
+}
+
 /// What a client posted, whatever type it said that was.
 pub(super) struct Posted {
     bytes: Bytes,
     pub sender: IpAddr,
+    pub role: Role,
 }
 
 impl FromRequest<Service> for Posted {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, service: &Service) -> Result<Self, Refusal> {
-        if request.body().size_hint().lower() > MAX_BODY_BYTES as u64 {
-            return Err(too_large());
-        }
-        let sender = *request.extensions().get().ok_or_else(|| Refusal::internal("no sender"))?;
-        let reading = Bytes::from_request(request, service);
-        match tokio::time::timeout(service.settings().client_timeout, reading).await {
-            Ok(Ok(bytes)) => Ok(Self { bytes, sender }),
-            Ok(Err(cause)) if cause.status() == StatusCode::PAYLOAD_TOO_LARGE => Err(too_large()),
-            Ok(Err(_)) => Err(Refusal::malformed("the body is cut short or badly framed")),
-            Err(_) => Err(Refusal::new(
-                StatusCode::REQUEST_TIMEOUT,
-                "timeout",
-                "the body came too slowly",
-            )),
+        let known = request.extensions().get().copied().zip(request.extensions().get().copied());
+        let (sender, role) = known.ok_or_else(|| Refusal::internal("no sender"))?;
+        let bytes = read(request, MAX_BODY_BYTES, service.settings().client_timeout).await?;
+        Ok(Self { bytes, sender, role })
+    }
+}
+
+pub(super) async fn read(
+    mut request: Request,
+    limit: usize,
+    patience: Duration,
+) -> Result<Bytes, Refusal> {
+    if request.body().size_hint().lower() > limit as u64 {
+        return Err(too_large(limit));
+    }
+    axum::extract::DefaultBodyLimit::max(limit).apply(&mut request);
+    match tokio::time::timeout(patience, Bytes::from_request(request, &())).await {
+        Ok(Ok(bytes)) => Ok(bytes),
+        Ok(Err(cause)) if cause.status() == StatusCode::PAYLOAD_TOO_LARGE => Err(too_large(limit)),
+        Ok(Err(_)) => Err(Refusal::malformed("the body is cut short or badly framed")),
+        Err(_) => {
+            Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the body came too slowly"))
         }
     }
 }
 
-fn too_large() -> Refusal {
-    let message = format!("the body is over the limit of {MAX_BODY_BYTES} bytes");
+fn too_large(limit: usize) -> Refusal {
+    let message = format!("the body is over the limit of {limit} bytes");
     Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "tooLarge", message)
 }
 
 impl Posted {
-    /// The scans in the body, in any JSON shape that a file may have. It may be gzipped.
-    pub fn scans(&self) -> Result<ingest::Result<ingest::Request>, Refusal> {
+    /// The body, which may have been gzipped.
+    pub fn text(&self) -> Result<Cow<'_, [u8]>, Refusal> {
         if !self.is_gzipped() {
-            return Ok(ingest::read_request(&self.bytes));
+            return Ok(Cow::Borrowed(&self.bytes));
         }
         let (mut text, decoder) = (Vec::new(), MultiGzDecoder::new(&self.bytes[..]));
         let unpacking = decoder.take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut text);
         unpacking
             .map_err(|cause| Refusal::malformed(format!("the gzip body is damaged: {cause}")))?;
-        if text.len() > MAX_BODY_BYTES { Err(too_large()) } else { Ok(ingest::read_request(&text)) }
+        if text.len() > MAX_BODY_BYTES { Err(too_large(MAX_BODY_BYTES)) } else { Ok(text.into()) }
+    }
+
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
+        serde_json::from_slice(&self.text()?).map_err(Refusal::malformed)
     }
 
     fn is_gzipped(&self) -> bool {
@@ -67,10 +96,10 @@ impl Posted {
     }
 
     /// Runs `answer`, away from the threads that serve connections if it may take long.
-    pub async fn answer_with(
+    pub async fn answer_with<T: Send + 'static>(
         self,
-        answer: impl FnOnce(&Self) -> Result<Response, Refusal> + Send + 'static,
-    ) -> Result<Response, Refusal> {
+        answer: impl FnOnce(&Self) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
         if self.bytes.len() <= QUICK_BYTES && !self.is_gzipped() {
             return answer(&self);
         }

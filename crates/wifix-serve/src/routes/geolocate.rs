@@ -2,10 +2,10 @@
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
+
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
-use wifix::ingest::{ErrorKind, Omission, Request};
+use wifix::ingest::{ErrorKind, Omission, Request, read_request};
 use wifix::{Fix, FixRecord, Labels, Position, Site, Status};
 
 use super::body::Posted;
@@ -20,23 +20,24 @@ pub(super) async fn geolocate(
 }
 
 fn answer(service: &Service, posted: &Posted) -> Result<Response, Refusal> {
-    let Request { mut scans, notes, .. } = posted.scans()?.map_err(|cause| match cause.kind {
-        // In this format an empty body, or one with cell towers alone, is a normal request.
-        ErrorKind::Empty(_) => not_found("the request has no Wi-Fi readings"),
-        _ => Refusal::malformed(cause),
-    })?;
+    let Request { mut scans, notes, .. } =
+        read_request(&posted.text()?).map_err(|cause| match cause.kind {
+            // In this format an empty body, or one with cell towers alone, is a normal request.
+            ErrorKind::Empty(_) => not_found("the request has no Wi-Fi readings"),
+            _ => Refusal::malformed(cause),
+        })?;
     let count = scans.len();
     let [labels] = scans.labels_mut() else {
         return Err(Refusal::malformed(format!("it has {count} scans; /v1/locate takes several")));
     };
     // These clients ask about themselves, and are neither tracked nor shown on the page.
     *labels = Labels::default();
-    let model = service.model();
+    let model = service.model().ok_or_else(|| not_found("there is no model yet"))?;
     if !matches!(model.locator.site().position([0.0; 2]), Some(Position::Degrees { .. })) {
         return Err(not_found("the model's survey had no latitude and longitude; use /v1/locate"));
     }
     let mut fixes =
-        service.locate_with(&model, &scans, posted.sender).map_err(Refusal::internal)?;
+        service.locate_with(Some(&model), &scans, posted.sender).map_err(Refusal::internal)?.fixes;
     let fix = fixes.pop().unwrap_or(Fix::NO_SIGNAL);
     let FixRecord { lat: Some(lat), lon: Some(lng), radius, .. } = FixRecord::new(1, &fix, false)
     else {
@@ -63,5 +64,5 @@ fn span(site: &Site) -> f64 {
 }
 
 fn not_found(message: &str) -> Refusal {
-    Refusal::new(StatusCode::NOT_FOUND, "notFound", message).in_domain("geolocation")
+    Refusal::not_found(message).in_domain("geolocation")
 }

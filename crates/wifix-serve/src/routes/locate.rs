@@ -1,15 +1,17 @@
 //! `POST /v1/locate`
 
 use axum::Json;
-use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use wifix::ingest::Request;
-use wifix::{FixRecord, Survey};
+use wifix::ingest::{Request, read_request};
+use wifix::{Answer, Fix, FixRecord, Scan, Survey};
 
-use super::body::Posted;
+use super::body::{Checked, Posted};
 use crate::error::Refusal;
+use crate::guard::Role;
+use crate::learning::Learning;
+use crate::service::Located;
 use crate::{MAX_DEVICE_CHARS, MAX_SCANS, Service};
 
 #[derive(Deserialize)]
@@ -21,23 +23,47 @@ pub(super) struct Options {
 
 pub(super) async fn locate(
     State(service): State<Service>,
-    options: Result<Query<Options>, QueryRejection>,
+    Checked(Query(Options { best_guess })): Checked<Query<Options>>,
     posted: Posted,
 ) -> Result<Response, Refusal> {
-    let best_guess = options.map_err(|cause| Refusal::malformed(cause.body_text()))?.best_guess;
-    posted.answer_with(move |posted| answer(&service, posted, best_guess)).await
+    let shared = service.clone();
+    let (response, to_record) =
+        posted.answer_with(move |posted| answer(&shared, posted, best_guess)).await?;
+    // The client asked for fixes. A failure to record shows in the recording.
+    _ = Learning::record(&service, to_record).await;
+    Ok(response)
 }
 
-fn answer(service: &Service, posted: &Posted, best_guess: bool) -> Result<Response, Refusal> {
-    let Request { scans, are_many, .. } = posted.scans()?.map_err(Refusal::malformed)?;
+fn answer(
+    service: &Service,
+    posted: &Posted,
+    best_guess: bool,
+) -> Result<(Response, Vec<Scan>), Refusal> {
+    let Request { scans, are_many, .. } =
+        read_request(&posted.text()?).map_err(Refusal::malformed)?;
     check_limits(&scans)?;
-    let fixes = service.locate(&scans, posted.sender).map_err(Refusal::internal)?;
+    let model = service.model();
+    let Located { mut fixes, answers } =
+        service.locate_with(model.as_deref(), &scans, posted.sender).map_err(Refusal::internal)?;
+    // A tracked fix would tell a scanner where the device that it names has been.
+    if let Some(model) = model.filter(|_| posted.role == Role::Scanner) {
+        let alone = |answer: Option<Answer>| {
+            answer.map_or(Ok(Fix::NO_SIGNAL), |it| model.locator.site().fix(&it))
+        };
+        fixes =
+            answers.into_iter().map(alone).collect::<Result<_, _>>().map_err(Refusal::internal)?;
+    }
     let records: Vec<_> =
         (1..).zip(&fixes).map(|(scan, fix)| FixRecord::new(scan, fix, best_guess)).collect();
-    Ok(if are_many { Json(records).into_response() } else { Json(records.first()).into_response() })
+    let response = if are_many {
+        Json(records).into_response()
+    } else {
+        Json(records.first()).into_response()
+    };
+    Ok((response, Learning::pick(service, &scans)))
 }
 
-fn check_limits(scans: &Survey) -> Result<(), Refusal> {
+pub(super) fn check_limits(scans: &Survey) -> Result<(), Refusal> {
     let mut devices = scans.labels().iter().filter_map(|labels| labels.device.as_ref());
     let reason = if scans.len() > MAX_SCANS {
         format!("{} scans are over the limit of {MAX_SCANS}", scans.len())

@@ -1,4 +1,4 @@
-//! The routes that only read: health, devices, the site's map and metrics.
+//! The routes that only read: health, the site's map and metrics.
 
 use std::collections::BTreeMap;
 
@@ -7,87 +7,77 @@ use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
-use wifix::live::{HealthReport, Sighting};
-use wifix::{Fix, FixRecord, Location, Point, Site, Status};
+use wifix::{Point, Position};
 
 use crate::Service;
 use crate::error::Refusal;
+use crate::health::DatedReport;
+use crate::model::Loaded;
+use crate::plans::Shown;
 
-/// More would not fit on a map.
-const DEVICES_SHOWN: usize = 500;
-
-pub(super) async fn health(State(service): State<Service>) -> Result<Json<HealthReport>, Refusal> {
-    report(&service).await.map(Json)
+pub(super) async fn health(State(service): State<Service>) -> Result<Json<Value>, Refusal> {
+    Ok(Json(report(&service).await?.to_json()))
 }
 
 pub(super) async fn metrics(State(service): State<Service>) -> Result<impl IntoResponse, Refusal> {
-    let health = report(&service).await?;
-    let devices = service.model().tracker().device_count();
+    let health = report(&service).await?.report;
+    let devices = service.roster().device_count();
     let text = service.metrics().render(devices, &health);
     Ok(([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
 }
 
 /// Waits for the monitor away from the threads that serve connections.
-async fn report(service: &Service) -> Result<HealthReport, Refusal> {
-    let model = service.model();
+async fn report(service: &Service) -> Result<DatedReport, Refusal> {
+    let Some(model) = service.model() else { return Ok(DatedReport::default()) };
     tokio::task::spawn_blocking(move || model.health().report()).await.map_err(Refusal::internal)
-}
-
-pub(super) async fn devices(State(service): State<Service>) -> Json<Value> {
-    let model = service.model();
-    let (count, latest) = {
-        let tracker = model.tracker();
-        (tracker.device_count(), tracker.latest(DEVICES_SHOWN))
-    };
-    let devices: Vec<_> = latest.iter().map(|seen| device(model.locator.site(), seen)).collect();
-    Json(json!({ "model": model.version, "count": count, "devices": devices }))
-}
-
-fn device(site: &Site, seen: &Sighting) -> Value {
-    let fix = Fix {
-        status: Status::Located,
-        best_guess: Some(site.location(seen.spot)),
-        radius: seen.radius,
-        ..Fix::NO_SIGNAL
-    };
-    let FixRecord { x, y, lat, lon, floor, building, place, radius, .. } =
-        FixRecord::new(1, &fix, false);
-    json!({
-        "device": seen.device, "age": seen.age.round() as u64, "map": on_map(seen.spot),
-        "x": x, "y": y, "lat": lat, "lon": lon,
-        "floor": floor, "building": building, "place": place, "radius": radius,
-    })
 }
 
 pub(super) async fn site(State(service): State<Service>) -> Json<Value> {
     let model = service.model();
-    let site = model.locator.site();
-    let mut levels = vec![json!({ "building": null, "floor": null }); site.points().level_count()];
-    let mut areas: BTreeMap<u32, Vec<Point>> = BTreeMap::new();
-    site.points().iter().for_each(|&point| areas.entry(point.area).or_default().push(point));
-    let mut places = Vec::new();
-    for points in areas.values() {
-        let Location { building, floor, place, .. } = site.location(points[0]);
-        levels[points[0].level as usize] = json!({ "building": building, "floor": floor });
-        let xy = [0, 1].map(|axis| {
-            points.iter().map(|point| point.xy[axis]).sum::<f32>() / points.len() as f32
-        });
-        places.extend(
-            place.map(|name| json!({ "name": name, "map": on_map(Point { xy, ..points[0] }) })),
-        );
-    }
+    let model = model.as_deref();
+    let site = model.map(|model| model.locator.site());
+    let points = model.iter().flat_map(|&model| {
+        model.locator.site().points().iter().map(move |&point| whereabouts(model, point))
+    });
+    let (points, positions): (Vec<_>, Vec<_>) = points.unzip();
+    let levels = model.iter().flat_map(|model| &model.levels);
     Json(json!({
-        "model": model.version,
+        "model": model.map_or(0, |model| model.version),
         "title": service.settings().title,
-        "coordinates": site.points().has_coordinates(),
-        "levels": levels,
-        "places": places,
-        "points": site.points().iter().copied().map(on_map).collect::<Vec<_>>(),
+        "learns": service.learning().is_some(),
+        "coordinates": site.is_some_and(|site| site.points().has_coordinates()),
+        "degrees": matches!(site.and_then(|site| site.position([0.0; 2])), Some(Position::Degrees { .. })),
+        "levels": Vec::from_iter(levels.map(|[building, floor]| json!({ "building": building, "floor": floor }))),
+        "places": model.map(places).unwrap_or_default(),
+        "points": points,
+        "positions": positions,
+        "plans": Vec::from_iter(service.plans().all().iter().map(plan)),
     }))
 }
 
-/// The level's number, then metres east and north of the site's centre.
-fn on_map(point: Point) -> Value {
+/// Each named place, at the middle of its points.
+fn places(model: &Loaded) -> Vec<Value> {
+    let site = model.locator.site();
+    let mut areas: BTreeMap<u32, Vec<Point>> = BTreeMap::new();
+    site.points().iter().for_each(|&point| areas.entry(point.area).or_default().push(point));
+    let place = |points: Vec<Point>| {
+        let mean = |axis: usize| {
+            points.iter().map(|point| point.xy[axis]).sum::<f32>() / points.len() as f32
+        };
+        let (map, position) = whereabouts(model, Point { xy: [0, 1].map(mean), ..points[0] });
+        Some(json!({ "name": site.location(points[0]).place?, "map": map, "position": position }))
+    };
+    areas.into_values().filter_map(place).collect()
+}
+
+/// A point's level with its metres from the site's centre, and its coordinates in the survey.
+fn whereabouts(model: &Loaded, point: Point) -> (Value, Option<[f64; 2]>) {
     let [east, north] = point.xy.map(|metres| (f64::from(metres) * 100.0).round() / 100.0);
-    json!([point.level, east, north])
+    let axes = |(Position::Metres { x, y } | Position::Degrees { lat: y, lon: x })| [x, y];
+    (json!([point.level, east, north]), model.locator.site().position(point.xy).map(axes))
+}
+
+fn plan(Shown { plan, image_name, is_kept }: &Shown) -> Value {
+    let (floor, building) = (&plan.floor, &plan.building);
+    json!({ "image": image_name, "edges": plan.edges(), "floor": floor, "building": building, "kept": is_kept })
 }

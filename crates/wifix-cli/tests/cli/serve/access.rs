@@ -5,7 +5,7 @@ use crate::Folder;
 
 const GUARDED: [&str; 9] = [
     "GET /",
-    "GET /page.js",
+    "GET /scripts/main.js",
     "GET /v1/devices",
     "GET /v1/site",
     "GET /v1/health",

@@ -1,6 +1,6 @@
 //! Starting, reloading and stopping.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{SCAN, Served, eventually};
 use crate::SURVEY;
@@ -19,16 +19,17 @@ fn a_bad_model_or_a_taken_port_stops_the_start() {
 fn a_reload_fails_no_request_and_keeps_only_what_still_applies() {
     let served = Served::corridor("");
     served.locate(json!({ "readings": { "front": -41 }, "device": "phone" })).json();
-    let devices_once_version_is = |version: u64| {
-        eventually(|| Some(served.get("/v1/devices").json()).filter(|it| it["model"] == version))["count"].take()
+    let comes_to = |version: u64, state: &str| {
+        let is_so = |list: &Value| list["model"] == version && list["devices"][0]["state"] == state;
+        eventually(|| Some(served.get("/v1/devices").json()).filter(is_so));
     };
     std::thread::scope(|scope| {
         let reloads = scope.spawn(|| {
             served.folder.ok("train survey.csv -o model");
-            assert_eq!(devices_once_version_is(2), 1, "the same survey keeps its tracks");
+            comes_to(2, "located");
             served.folder.write("other.csv", "place,side,front\nattic,-80,-40\ncellar,-40,-80\n");
             served.folder.ok("train other.csv -o model --pipeline knn");
-            assert_eq!(devices_once_version_is(3), 0, "another site starts afresh");
+            comes_to(3, "waiting");
         });
         while !reloads.is_finished() {
             assert!(served.locate(SCAN).json()["status"].is_string());
