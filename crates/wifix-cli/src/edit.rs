@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use wifix::eval::FloorPlan;
-use wifix::ingest::SurveyFile;
-use wifix::{Label, Location, Position};
+use wifix::ingest::{Recorded, SurveyFile, names};
+use wifix::{Label, Labels, Location, Position};
 use wifix_survey::{Edit, PlanFolder, Selection, Spot};
 
+use crate::input::Input;
+use crate::output::Notes;
 use crate::spot::{degrees, metres, name};
 use crate::{output, plan};
 
@@ -26,6 +28,13 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// Append the labelled scans of other files, of any format; the survey is made if need be
+    Add {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        input: Input,
+    },
     /// Give a place another name, or merge it into another place
     Rename {
         #[arg(value_parser = name)]
@@ -88,6 +97,9 @@ struct Scans {
     lat_lon: Option<Position>,
     #[command(flatten)]
     level: Level,
+    /// The scans that have no floor
+    #[arg(long, conflicts_with = "floor")]
+    no_floor: bool,
     /// The scans of this device
     #[arg(long, value_name = "NAME", value_parser = name)]
     device: Option<Label>,
@@ -100,9 +112,9 @@ struct Scans {
 }
 
 impl From<Scans> for Selection {
-    fn from(Scans { place, at, lat_lon, level, device, numbers, last }: Scans) -> Self {
+    fn from(Scans { place, at, lat_lon, level, no_floor, device, numbers, last }: Scans) -> Self {
         let (at, numbers) = (level.spot(place, at.or(lat_lon)), numbers.into_iter().collect());
-        Self { at, exact: false, device, numbers, last }
+        Self { at, exact: false, no_floor, device, numbers, last }
     }
 }
 
@@ -137,13 +149,12 @@ impl From<Destination> for Spot {
 pub fn run(Args { survey, action }: Args) -> Result<()> {
     output::check_is_file_name(&survey)?;
     let (mut file, plans) = (SurveyFile::new(&survey), PlanFolder::beside(&survey));
-    ensure!(
-        survey.exists() || matches!(action, Action::Plan { .. } | Action::RemovePlan(_)),
-        "{}: there is no such file",
-        survey.display()
-    );
+    let may_be_new =
+        matches!(action, Action::Add { .. } | Action::Plan { .. } | Action::RemovePlan(_));
+    ensure!(survey.exists() || may_be_new, "{}: there is no such file", survey.display());
     let mut apply = |edit| wifix_survey::apply(&mut file, &edit);
     let outcome = match action {
+        Action::Add { files, input } => Ok(add(&mut file, &files, &input)?),
         Action::Rename { old, new, level } => {
             let scans = Selection { at: level.spot(Some(old), None), ..Selection::default() };
             apply(Edit::Rename { scans, to: new })
@@ -152,7 +163,10 @@ pub fn run(Args { survey, action }: Args) -> Result<()> {
         Action::Remove(scans) => apply(Edit::Remove { scans: scans.into() }),
         Action::Replace { old, new } => apply(Edit::Replace { old, new }),
         Action::Undo => wifix_survey::undo(&mut file).map(|edit| format!("undone: {edit}")),
-        Action::Plan { plan } => plans.put(&plan).map(|()| "kept the plan".into()),
+        Action::Plan { plan } => {
+            let doubt = if survey.exists() { "" } else { ", though there is no such survey yet" };
+            plans.put(&plan).map(|()| format!("kept the plan{doubt}"))
+        }
         Action::RemovePlan(Level { floor, building }) => {
             plans.remove(&floor, &building).map(|()| "removed the plan".into())
         }
@@ -166,4 +180,18 @@ pub fn run(Args { survey, action }: Args) -> Result<()> {
     }?;
     output::note(format_args!("{}: {done}", survey.display()));
     Ok(())
+}
+
+fn add(survey: &mut SurveyFile, files: &[PathBuf], input: &Input) -> Result<String> {
+    let read = input.read(files, None, &mut Notes::default())?.survey;
+    let is_unlabelled = |labels: &Labels| labels.position.is_none() && labels.place.is_none();
+    if let Some(scan) = read.labels().iter().position(is_unlabelled) {
+        bail!("{}: {} has no position or place", names(files), read.source(scan));
+    }
+    let heard = Vec::from_iter(read.scans().filter(|scan| !scan.readings.is_empty()));
+    let added = survey.append(&heard)?.into_iter().filter(|&it| it != Recorded::Repeat).count();
+    Ok(format!(
+        "scans added: {added}; left out as repeats, or as they hear nothing: {}",
+        read.len() - added
+    ))
 }

@@ -44,9 +44,10 @@ impl Report {
             plan.check(points)?.into_iter().for_each(|warning| notes.say(warning));
         }
         for folder in folders.into_iter().filter(|_| self.report.is_some()) {
+            let kept =
+                folder.read(|fault| notes.say(format_args!("a floor plan is left out: {fault}")));
             // A floor may have its plan before it has any scans.
-            self.plans
-                .splice(..0, folder.read()?.into_iter().filter(|plan| plan.check(points).is_ok()));
+            self.plans.splice(..0, kept.into_iter().filter(|plan| plan.check(points).is_ok()));
         }
         Ok(())
     }

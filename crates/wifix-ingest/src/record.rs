@@ -184,7 +184,7 @@ impl SurveyFile {
             let record = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
             if !record.is_empty() {
                 read.scans.push(&scan_from_line(record).map_err(|error| {
-                    let reason = format!("scans are recorded to JSON Lines only: {}", error.kind);
+                    let reason = format!("{}; scans are recorded to JSON Lines only, in UTF-8, and `wifix edit NEW.jsonl add FILE` converts to that", error.kind);
                     Error::invalid(reason).on_line(number)
                 })?);
             }

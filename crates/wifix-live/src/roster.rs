@@ -44,8 +44,7 @@ struct Device {
     whereabouts: Whereabouts,
     /// It is taken to be located, though its last scan was not.
     is_doubtful: bool,
-    /// A hash of the readings of its last scan with no label.
-    unlabelled: Option<u32>,
+    memo: Option<[u32; 2]>,
 }
 
 impl Device {
@@ -85,7 +84,7 @@ impl Roster {
             name: name.clone(),
             whereabouts: Whereabouts::Waiting,
             is_doubtful: false,
-            unlabelled: None,
+            memo: None,
         });
         let was_sure = matches!(device.whereabouts, Whereabouts::Located { .. })
             && !std::mem::take(&mut device.is_doubtful);
@@ -121,9 +120,9 @@ impl Roster {
         }
     }
 
-    /// A hash of a known device's last scan with no label, by which to tell a cached repeat of it.
-    pub fn last_unlabelled(&mut self, name: &Label) -> Option<&mut Option<u32>> {
-        self.0.entries.get_mut(&*name.canonical()).map(|entry| &mut entry.value.unlabelled)
+    /// Two numbers that the caller keeps with a known device, such as a hash of its last scan.
+    pub fn memo(&mut self, name: &Label) -> Option<&mut Option<[u32; 2]>> {
+        self.0.entries.get_mut(&*name.canonical()).map(|entry| &mut entry.value.memo)
     }
 
     /// How many devices are remembered.

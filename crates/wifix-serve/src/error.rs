@@ -33,9 +33,6 @@ pub enum Error {
     /// The survey cannot be learnt into this model file.
     #[error("{0}")]
     Survey(String),
-    /// The floor plans beside the survey could not be read.
-    #[error(transparent)]
-    Plans(#[from] wifix_survey::Error),
     /// The MQTT broker's address or credentials make no sense.
     #[error("MQTT: {0}")]
     Mqtt(String),

@@ -4,19 +4,23 @@ mod accuracy;
 mod recordings;
 mod trainer;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use axum::http::StatusCode;
 use parking_lot::{Mutex, MutexGuard};
 use wifix::ingest::{Recorded, SurveyFile, json_line};
 use wifix::{Label, Location, Scan};
+use wifix_survey::Spot;
 
 pub(crate) use self::recordings::Recordings;
 pub(crate) use self::trainer::{Progress, Trainer};
 use crate::allowance::Allowance;
 use crate::error::Refusal;
 use crate::events::Event;
-use crate::settings::{LEARNT_A_SECOND, MAX_READINGS, MAX_SURVEY_BYTES, MAX_SURVEY_SCANS};
+use crate::settings::{
+    LEARNT_A_SECOND, MAX_READINGS, MAX_SURVEY_ACCESS_POINTS, MAX_SURVEY_BYTES, MAX_SURVEY_SCANS,
+};
 use crate::{Error, MAX_DEVICE_CHARS, MAX_SCANS, Result, Service, clock};
 
 /// What a service with a survey has besides.
@@ -76,14 +80,8 @@ impl Learning {
         scans.iter().try_for_each(check_scan)?;
         scans.iter_mut().for_each(|scan| _ = scan.labels.time.get_or_insert_with(clock::seconds));
         let mut file = self.file()?;
-        let bytes: usize = scans.iter().map(|scan| json_line(scan).len()).sum();
-        if file.scans().len() + scans.len() > MAX_SURVEY_SCANS
-            || file.bytes() + bytes as u64 > MAX_SURVEY_BYTES
-        {
-            return Err(Refusal::conflict(format!(
-                "the survey is at its limit of {MAX_SURVEY_SCANS} scans or {MAX_SURVEY_BYTES} bytes"
-            )));
-        } else if !self.allowance.lock().take(scans.len()) {
+        check_room(&file, &scans)?;
+        if !self.allowance.lock().take(scans.len()) {
             let reason = format!(
                 "scans to learn are over the limit of {LEARNT_A_SECOND} a second; wait, and send them again"
             );
@@ -94,26 +92,56 @@ impl Learning {
         Ok(recorded)
     }
 
-    /// Appends one scan, unless its device sent the same readings before it was told where it is.
-    ///
-    /// Phones repeat their last result until they scan again, and that may be of another room.
+    /// Appends one scan, unless its device sent the same readings from somewhere else.
     pub fn append_if_fresh(&self, service: &Service, scan: Scan) -> Result<Recorded, Refusal> {
-        let device = scan.labels.device.as_ref();
-        let last = device.and_then(|name| *service.roster().last_unlabelled(name)?);
-        if last == Some(hash(&scan)) {
+        if is_cached(service, &scan) {
             return Ok(Recorded::Repeat);
         }
         Ok(self.append(service, vec![scan])?[0])
     }
 }
 
-fn hash(scan: &Scan) -> u32 {
-    let mut hash = crc32fast::Hasher::new();
+/// Whether a device's last scan had these readings and another location, or none. If not, this
+/// scan is remembered as its last.
+///
+/// Phones repeat their last result until they scan again, and that may be of another room.
+fn is_cached(service: &Service, scan: &Scan) -> bool {
+    let mut readings = crc32fast::Hasher::new();
     for (access_point, dbm) in &scan.readings {
-        hash.update(access_point.as_bytes());
-        hash.update(&dbm.to_le_bytes());
+        readings.update(access_point.as_bytes());
+        readings.update(&dbm.to_le_bytes());
     }
-    hash.finalize()
+    let at = Spot::from(Location::from(&scan.labels)).to_string();
+    let now = [readings.finalize(), crc32fast::hash(at.as_bytes())];
+
+    let mut roster = service.roster();
+    let Some(last) = scan.labels.device.as_ref().and_then(|name| roster.memo(name)) else {
+        return false;
+    };
+    let is_cached = last.is_some_and(|last| last[0] == now[0] && last[1] != now[1]);
+    if !is_cached {
+        *last = Some(now);
+    }
+    is_cached
+}
+
+/// Refuses scans that would take the survey past a limit.
+fn check_room(file: &SurveyFile, scans: &[Scan]) -> Result<(), Refusal> {
+    let (survey, bytes) =
+        (file.scans(), scans.iter().map(|scan| json_line(scan).len() as u64).sum::<u64>());
+    let mut new = HashSet::<&String>::from_iter(scans.iter().flat_map(|scan| scan.readings.keys()));
+    survey.access_points().iter().for_each(|known| _ = new.remove(known));
+    let limit = if survey.len() + scans.len() > MAX_SURVEY_SCANS {
+        format!("{MAX_SURVEY_SCANS} scans")
+    } else if file.bytes() + bytes > MAX_SURVEY_BYTES {
+        format!("{MAX_SURVEY_BYTES} bytes")
+    } else if !new.is_empty() && survey.access_points().len() + new.len() > MAX_SURVEY_ACCESS_POINTS
+    {
+        format!("{MAX_SURVEY_ACCESS_POINTS} access points")
+    } else {
+        return Ok(());
+    };
+    Err(Refusal::conflict(format!("the survey would be over its limit of {limit}")))
 }
 
 fn check_size(path: &Path) -> Result<()> {

@@ -7,8 +7,6 @@ use wifix::eval::FloorPlan;
 use wifix::ingest::Stamp;
 use wifix_survey::{PlanFolder, image_name};
 
-use crate::Result;
-
 #[derive(Clone)]
 pub(crate) struct Shown {
     pub plan: FloorPlan,
@@ -26,23 +24,22 @@ pub(crate) struct Plans {
 }
 
 impl Plans {
-    pub fn open(folder: PlanFolder, given: &[FloorPlan]) -> Result<Self> {
+    /// The folder is read by the first [`Plans::refresh`].
+    pub fn new(folder: PlanFolder, given: &[FloorPlan]) -> Self {
         let given = Vec::from_iter(given.iter().map(|plan| shown(plan.clone(), false)));
-        let plans =
-            Self { folder, stamp: Mutex::default(), shown: Mutex::new(given[..].into()), given };
-        plans.refresh()?;
-        Ok(plans)
+        Self { folder, stamp: Mutex::default(), shown: Mutex::new(given[..].into()), given }
     }
 
-    /// Reads the folder if it has changed, and tells whether it had. A fault is reported once.
-    pub fn refresh(&self) -> Result<bool> {
+    /// Reads the folder if it has changed, and tells whether it had.
+    pub fn refresh(&self) -> bool {
         let (mut last, now) = (self.stamp.lock(), Stamp::of_path(&self.folder.index()));
         if std::mem::replace(&mut *last, now) == now {
-            return Ok(false);
+            return false;
         }
-        let kept = self.folder.read()?.into_iter().map(|plan| shown(plan, true));
+        let kept = self.folder.read(|cause| tracing::warn!(%cause, "a floor plan is left out"));
+        let kept = kept.into_iter().map(|plan| shown(plan, true));
         *self.shown.lock() = kept.chain(self.given.iter().cloned()).collect();
-        Ok(true)
+        true
     }
 
     pub fn all(&self) -> Arc<[Shown]> {

@@ -66,7 +66,7 @@ impl Server {
                 (Source::File(reloader), Some(locator), folder, None)
             }
         };
-        let plans = Plans::open(folder, &settings.plans)?;
+        let plans = Plans::new(folder, &settings.plans);
         let service = Service::new(settings, learning, plans);
         service.swap(locator)?;
         let listener = std::net::TcpListener::bind(address)
@@ -108,6 +108,7 @@ impl Server {
         if token.iter().chain(scanner_token).any(Token::is_short) {
             tracing::warn!("a token is short enough to guess; use 16 random characters or more");
         }
+        service.plans().refresh();
         spawn("upkeep", &service, upkeep::run)?;
         spawn("models", &service, |service| match source {
             Source::File(reloader) => reloader.run(service),

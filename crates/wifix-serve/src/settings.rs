@@ -22,6 +22,8 @@ pub const MAX_CONNECTIONS: usize = 2048;
 
 /// The most scans in a survey that the service adds to.
 pub(crate) const MAX_SURVEY_SCANS: usize = 100_000;
+/// The most access points in such a survey.
+pub(crate) const MAX_SURVEY_ACCESS_POINTS: usize = 20_000;
 /// The largest survey that the service learns, in bytes.
 pub(crate) const MAX_SURVEY_BYTES: u64 = 128 << 20;
 /// The most readings in a scan that is learnt.

@@ -25,10 +25,8 @@ pub(crate) fn run(service: &Service) {
         if service.learning().is_some_and(|learning| learning.recordings.expire()) {
             events.send(Event::Survey);
         }
-        match service.plans().refresh() {
-            Ok(true) => events.send(Event::Site),
-            Ok(false) => {}
-            Err(cause) => tracing::error!(%cause, "plans refused; the old ones are shown"),
+        if service.plans().refresh() {
+            events.send(Event::Site);
         }
     }
 }

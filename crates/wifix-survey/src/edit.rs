@@ -59,18 +59,13 @@ impl Edit {
     }
     /// The indices of the scans that it applies to, ascending.
     pub(crate) fn targets(&self, survey: &Survey) -> Result<Vec<usize>> {
-        let old = match self {
-            Self::Replace { old, .. } => access_point_id(old),
+        match self {
+            Self::Replace { old, new } => hearing_without(survey, old, new),
             Self::Rename { scans, .. } | Self::Move { scans, .. } | Self::Remove { scans } => {
                 let found = scans.find(survey.labels())?;
-                return self.check_coordinates(survey.labels(), &found).map(|()| found);
+                self.check_coordinates(survey.labels(), &found).map(|()| found)
             }
-        };
-        let Some(number) = survey.access_points().iter().position(|name| *name == old) else {
-            return refuse(format!("no scan of the survey hears `{old}`"));
-        };
-        let hears = |&scan: &usize| survey.readings(scan).iter().any(|it| it.0 as usize == number);
-        Ok((0..survey.len()).filter(hears).collect())
+        }
     }
 
     fn check_coordinates(&self, scans: &[Labels], targets: &[usize]) -> Result<()> {
@@ -111,6 +106,23 @@ impl Edit {
             Self::Remove { scans } => format!("removed {counted}{scans}"),
             Self::Replace { old, new } => format!("replaced {old} by {new} in {counted}"),
         }
+    }
+}
+
+/// The scans that hear `old`, unless most of them hear `new` too.
+fn hearing_without(survey: &Survey, old: &str, new: &str) -> Result<Vec<usize>> {
+    let hears = |name: &str| {
+        let id = access_point_id(name);
+        let number = survey.access_points().iter().position(|known| *known == id);
+        move |scan: &usize| survey.readings(*scan).iter().any(|it| Some(it.0 as usize) == number)
+    };
+    let found = Vec::from_iter((0..survey.len()).filter(hears(old)));
+    if found.is_empty() {
+        refuse(format!("no scan of the survey hears `{old}`"))
+    } else if 2 * found.iter().copied().filter(hears(new)).count() > found.len() {
+        refuse(format!("most scans that hear `{old}` hear `{new}` too, so it is no replacement"))
+    } else {
+        Ok(found)
     }
 }
 

@@ -23,12 +23,19 @@ struct Header {
     /// How many scans the survey had before the edit, and the CRC-32 of their lines.
     scans: usize,
     checksum: u32,
+    /// The CRC-32 of the first line and of the last, after the edit.
+    ends: Vec<u32>,
 }
 
 impl Header {
     /// It is not, if the survey still starts with what it held before the edit.
     fn is_in_effect(&self, lines: &[&str]) -> bool {
         lines.get(..self.scans).is_none_or(|earlier| checksum(earlier) != self.checksum)
+    }
+
+    /// It is not, if the survey was deleted and another begun under its name.
+    fn is_of(&self, lines: &[&str]) -> bool {
+        self.ends.is_empty() || lines.iter().any(|line| self.ends.contains(&checksum(&[line])))
     }
 }
 
@@ -66,18 +73,25 @@ pub fn apply(survey: &mut SurveyFile, edit: &Edit) -> Result<String> {
         return refuse("that would change nothing");
     }
 
-    let last = newest(path)?;
-    let number = last.map_or(1, |last| last.number + u64::from(last.header.is_in_effect(&lines)));
+    let mut edited = Vec::from_iter(lines.iter().copied().map(Some));
+    changes.iter().for_each(|change| edited[change.index] = change.after.as_deref());
+    let edited = Vec::from_iter(edited.into_iter().flatten());
+
+    let number =
+        newest(path)?.map_or(1, |last| last.number + u64::from(last.header.is_in_effect(&lines)));
     let header = Header {
         edit: edit.description(changes.len()),
         scans: lines.len(),
         checksum: checksum(&lines),
+        ends: edited
+            .first()
+            .into_iter()
+            .chain(edited.last())
+            .map(|line| checksum(&[line]))
+            .collect(),
     };
     let entry = write_entry(path, number, &header, &changes)?;
-
-    let mut edited = Vec::from_iter(lines.iter().copied().map(Some));
-    changes.iter().for_each(|change| edited[change.index] = change.after.as_deref());
-    write_lines(path, edited.into_iter().flatten()).inspect_err(|_| _ = fs::remove_file(entry))?;
+    write_lines(path, edited).inspect_err(|_| _ = fs::remove_file(entry))?;
     survey.refresh()?;
     Ok(header.edit)
 }
@@ -94,6 +108,12 @@ pub fn undo(survey: &mut SurveyFile) -> Result<String> {
     let lines = lines(&text);
 
     if header.is_in_effect(&lines) {
+        if !header.is_of(&lines) {
+            return refuse(format!(
+                "the last edit was made to another survey of this name; its scans are in {}",
+                path.display()
+            ));
+        }
         let records = fs::read_to_string(&path).map_err(in_file(&path))?;
         let changes = records.lines().skip(1).map(serde_json::from_str::<Change>);
         let changes = changes.collect::<Result<Vec<_>, _>>().map_err(in_file(&path))?;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use wifix::eval::FloorPlan;
 use wifix::{Label, Locator, write_whole};
 
-use crate::error::{Result, in_file, refuse};
+use crate::error::{Error, Result, in_file, refuse};
 use crate::lock::lock;
 
 /// The most plans beside one survey.
@@ -52,8 +52,10 @@ impl PlanFolder {
     }
 
     /// The plans. Those of one floor follow those of all, so that a later plan wins.
-    pub fn read(&self) -> Result<Vec<FloorPlan>> {
-        let mut listed = self.read_index()?.plan;
+    ///
+    /// A plan is never needed, so one that cannot be read is left out, and `complain` is told why.
+    pub fn read(&self, mut complain: impl FnMut(Error)) -> Vec<FloorPlan> {
+        let mut listed = self.read_index().map_err(&mut complain).unwrap_or_default().plan;
         listed.sort_by_key(|plan| (plan.floor.is_some(), plan.building.is_some()));
         let load = |Listed { image, edges, floor, building }| {
             let (path, mut bytes) = (self.0.join(image), Vec::new());
@@ -64,7 +66,7 @@ impl PlanFolder {
             (plan.floor, plan.building) = (floor, building);
             Ok(plan)
         };
-        listed.into_iter().map(load).collect()
+        listed.into_iter().map(load).filter_map(|plan| plan.map_err(&mut complain).ok()).collect()
     }
 
     /// Keeps a plan, in place of any other of its floor and building.

@@ -80,6 +80,8 @@ pub struct Selection {
     pub at: Spot,
     /// They have none of the labels that `at` leaves out.
     pub exact: bool,
+    /// They have no floor.
+    pub no_floor: bool,
     /// This device took them.
     pub device: Option<Label>,
     /// They have one of these numbers in the survey, from 1.
@@ -100,6 +102,7 @@ impl Selection {
         let is_chosen = |&scan: &usize| {
             self.is_at(&at, &scans[scan])
                 && (self.device.is_none() || self.device == scans[scan].device)
+                && !(self.no_floor && scans[scan].floor.is_some())
                 && (self.numbers.is_empty() || self.numbers.contains(&(scan + 1)))
         };
         let mut found = Vec::from_iter((0..scans.len()).filter(is_chosen));
@@ -134,6 +137,9 @@ impl Selection {
 /// What follows "3 scans", such as ` of phone at hall`.
 impl fmt::Display for Selection {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.no_floor {
+            formatter.write_str(" with no floor")?;
+        }
         self.device.iter().try_for_each(|device| write!(formatter, " of {device}"))?;
         if self.at == Spot::default() { Ok(()) } else { write!(formatter, " at {}", self.at) }
     }

@@ -15,7 +15,8 @@ use crate::{Error, Result};
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let (mut draft, target) = draft(path)?;
-        draft.write_all(bytes)?;
+        // The draft's own errors would name it, which means nothing to the user.
+        draft.as_file_mut().write_all(bytes)?;
         draft.as_file().sync_all()?;
         draft.persist(&target)?;
         // The new name is part of the folder. Not every system can flush one.

@@ -9,7 +9,7 @@ use wifix::ingest::Recorded;
 use wifix::{Label, Labels, Location, Scan, Survey};
 use wifix_survey::Spot;
 
-use super::{Learning, hash};
+use super::{Learning, is_cached};
 use crate::Service;
 use crate::error::Refusal;
 use crate::events::Event;
@@ -24,6 +24,7 @@ enum State {
     Recording,
     Done,
     Expired,
+    Stopped,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -38,6 +39,9 @@ pub(crate) struct Recording {
     problem: Option<String>,
     #[serde(skip)]
     location: Location,
+    /// The place that FIND3's app went on naming meanwhile.
+    #[serde(skip)]
+    overridden: Option<Label>,
     #[serde(skip)]
     last_progress: Instant,
 }
@@ -72,14 +76,32 @@ impl Recordings {
             repeats: 0,
             problem: None,
             location,
+            overridden: None,
             last_progress: Instant::now(),
         };
         all.insert(device, recording.clone());
         Ok(recording)
     }
 
-    pub fn stop(&self, device: &Label) -> Option<Recording> {
-        self.0.lock().remove(device)
+    /// Tells whether the device was recording.
+    pub fn stop(&self, device: &Label) -> bool {
+        let mut all = self.0.lock();
+        let recording = all.get_mut(device).filter(|it| it.state == State::Recording);
+        recording.map(|it| it.state = State::Stopped).is_some()
+    }
+
+    /// The place that a device names, unless a recording has shown that name to be a leftover.
+    ///
+    /// It stays a leftover after the recording, until the device names another place or none.
+    pub fn unless_overridden(&self, device: &Label, place: Option<Label>) -> Option<Label> {
+        let mut all = self.0.lock();
+        let Some(recording) = all.get_mut(device) else { return place };
+        if recording.state == State::Recording || recording.overridden == place {
+            recording.overridden = place;
+            return None;
+        }
+        recording.overridden = None;
+        place
     }
 
     pub fn all(&self) -> Vec<Recording> {
@@ -127,8 +149,9 @@ impl Learning {
         let is_wanted = |scan: &Scan| {
             let Some(device) = &scan.labels.device else { return false };
             let is_recording = learning.recordings.location(device).is_some();
-            if !is_recording && let Some(last) = service.roster().last_unlabelled(device) {
-                *last = Some(hash(scan));
+            if !is_recording {
+                // It is remembered, so that a repeat of it can be told later.
+                is_cached(service, scan);
             }
             is_recording
         };

@@ -1,6 +1,6 @@
 //! Keeping the broker's retained messages in step with the roster.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use rumqttc::{AsyncClient, PublishOptions, QoS};
@@ -19,6 +19,9 @@ use crate::events::Event;
 /// A position that has shifted by fewer metres than this is not published again.
 const LEAST_MOVE: f64 = 1.0;
 
+/// Each device leaves retained messages behind, and anyone who can post can invent devices.
+const MAX_DEVICES: usize = 10_000;
+
 /// A message from the broker.
 pub(super) struct Notice {
     pub topic: String,
@@ -31,6 +34,8 @@ pub(super) struct Publisher {
     topics: Topics,
     /// What was last published of each device that is remembered, by its id.
     published: BTreeMap<String, Sighting>,
+    /// The id of each device that has ever been published.
+    admitted: HashSet<String>,
     /// Devices that an earlier run left in a room. They are away unless heard from by `deadline`.
     left_over: BTreeMap<String, Sighting>,
     deadline: Instant,
@@ -40,7 +45,14 @@ impl Publisher {
     pub fn new(service: Service, topics: Topics) -> Self {
         let deadline = Instant::now()
             + Duration::from_secs_f64(service.settings().tracks.idle_seconds.min(1e9));
-        Self { service, topics, published: BTreeMap::new(), left_over: BTreeMap::new(), deadline }
+        Self {
+            service,
+            topics,
+            published: BTreeMap::new(),
+            admitted: HashSet::new(),
+            left_over: BTreeMap::new(),
+            deadline,
+        }
     }
 
     /// Publishes on a new connection until the service stops.
@@ -100,6 +112,16 @@ impl Publisher {
         Ok(())
     }
 
+    fn admit(&mut self, id: &str) -> bool {
+        if self.admitted.len() < MAX_DEVICES
+            && self.admitted.insert(id.into())
+            && self.admitted.len() == MAX_DEVICES
+        {
+            tracing::warn!(limit = MAX_DEVICES, "no further device is published to MQTT");
+        }
+        self.admitted.contains(id)
+    }
+
     /// Publishes what has changed unseen, or everything if the other side may have lost it.
     async fn catch_up(&mut self, client: &AsyncClient, is_forced: bool) -> Result<(), Failure> {
         let forgotten =
@@ -122,6 +144,9 @@ impl Publisher {
         is_forced: bool,
     ) -> Result<(), Failure> {
         let id = id(&seen.device);
+        if !self.admit(&id) {
+            return Ok(());
+        }
         let last = self.published.get(&id).filter(|_| !is_forced);
         if last.is_some_and(|last| is_unchanged(&last.whereabouts, &seen.whereabouts)) {
             return Ok(());

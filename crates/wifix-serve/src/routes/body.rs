@@ -11,6 +11,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use flate2::read::MultiGzDecoder;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::error::Refusal;
 use crate::guard::Role;
@@ -74,6 +75,18 @@ fn too_large(limit: usize) -> Refusal {
     Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "tooLarge", message)
 }
 
+/// To JSON Schema `8.0` is an integer, and to serde it is not.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(members) => members.values_mut().for_each(make_integers),
+        _ => {
+            let whole = value.as_f64().filter(|&number| f64::from(number as u32) == number);
+            whole.into_iter().for_each(|number| *value = (number as u32).into());
+        }
+    }
+}
+
 impl Posted {
     /// The body, which may have been gzipped.
     pub fn text(&self) -> Result<Cow<'_, [u8]>, Refusal> {
@@ -88,7 +101,9 @@ impl Posted {
     }
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
-        serde_json::from_slice(&self.text()?).map_err(Refusal::malformed)
+        let mut value = serde_json::from_slice(&self.text()?).map_err(Refusal::malformed)?;
+        make_integers(&mut value);
+        serde_json::from_value(value).map_err(Refusal::malformed)
     }
 
     fn is_gzipped(&self) -> bool {

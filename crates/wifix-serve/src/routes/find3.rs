@@ -41,11 +41,12 @@ pub(super) async fn data(
     };
     let (record, scans, fixes) = posted.answer_with(locate).await?;
 
-    let is_recording =
-        service.learning().is_some_and(|it| it.recordings.location(&record.device()).is_some());
-    let message = match (record.place(), scans.scans().next()) {
-        // What a person says on the page is more exact than a name left in the app.
-        (Some(place), Some(mut scan)) if !is_recording => {
+    let place = match service.learning() {
+        Some(learning) => learning.recordings.unless_overridden(&record.device(), record.place()),
+        None => record.place(),
+    };
+    let message = match (place, scans.scans().next()) {
+        (Some(place), Some(mut scan)) => {
             scan.labels.place = Some(place);
             let append =
                 |service: &Service, learning: &Learning| learning.append_if_fresh(service, scan);

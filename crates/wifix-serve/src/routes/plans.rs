@@ -91,7 +91,7 @@ async fn change(
 ) -> Result<StatusCode, Refusal> {
     let work = |service: &Service, _: &Learning| {
         change(&service.plans().folder)?;
-        service.plans().refresh().map_err(Refusal::internal)?;
+        service.plans().refresh();
         service.events().send(Event::Site);
         Ok(StatusCode::NO_CONTENT)
     };

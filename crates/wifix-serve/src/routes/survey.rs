@@ -129,8 +129,9 @@ pub(super) async fn stop(
     State(service): State<Service>,
     Checked(Path(device)): Checked<Path<Label>>,
 ) -> Result<StatusCode, Refusal> {
-    let stopped = Learning::of(&service)?.recordings.stop(&device);
-    stopped.ok_or_else(|| Refusal::not_found("that device has no recording"))?;
+    if !Learning::of(&service)?.recordings.stop(&device) {
+        return Err(Refusal::not_found("that device is not recording"));
+    }
     service.events().send(Event::Survey);
     Ok(StatusCode::NO_CONTENT)
 }

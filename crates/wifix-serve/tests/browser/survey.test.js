@@ -150,4 +150,12 @@ test("rooms are surveyed by name, and put on a plan later", async (context) => {
     lines().map(({ x }) => Math.round(x)),
     [3, 3, 3, 15, 15, 15],
   );
+  await sees(page, "#accuracy", /room right100%/);
+
+  await page.select("#level", "another");
+  await page.type("#new-floor", "upstairs");
+  await page.type("#first-floor", "ground");
+  await page.keyboard.press("Enter");
+  await sees(page, "#level", /^groundupstairsAnother/);
+  assert.ok(lines().every(({ floor }) => floor === "ground"));
 });

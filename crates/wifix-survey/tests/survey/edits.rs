@@ -85,6 +85,8 @@ fn a_doubtful_edit_is_refused_and_changes_nothing() {
         (remove(json!({ "at": { "place": "hall" }, "exact": true })), "no scan at hall"),
         (remove(json!({ "numbers": [4] })), "no scan 4"),
         (edit(to_degrees), "cannot mix"),
+        (edit(json!({ "action": "replace", "old": "a", "new": "A" })), "no replacement"),
+        (remove(json!({ "no_floor": true })), "no scan with no floor"),
         (rename("hall", "hall"), "change nothing"),
         (rename("hall", ""), "missing"),
         (edit(json!({ "action": "replace", "old": "c", "new": "b" })), "hears `c`"),
@@ -110,6 +112,14 @@ fn an_edit_that_a_crash_cut_short_is_not_undone_twice() {
         undo(&mut survey).unwrap();
         assert_eq!((text(&survey), last_edit(survey.path()).unwrap()), (SURVEY.into(), None));
     }
+}
+
+#[test]
+fn the_scans_of_a_deleted_survey_do_not_come_back_into_a_new_one() {
+    let (_folder, mut survey) = survey(SURVEY);
+    apply(&mut survey, &edit(json!({ "action": "remove", "scans": { "last": 1 } }))).unwrap();
+    fs::write(survey.path(), "{\"readings\":{\"c\":-1},\"place\":\"new\"}\n").unwrap();
+    assert!(undo(&mut survey).unwrap_err().to_string().contains("another survey"));
 }
 
 #[test]

@@ -12,7 +12,8 @@ fn plan(floor: Option<&str>, right: f64) -> FloorPlan {
 fn a_floor_has_one_plan_which_follows_that_of_all_floors() {
     let folder = tempfile::tempdir().unwrap();
     let plans = PlanFolder::beside(&folder.path().join("home.jsonl"));
-    let rights = || Vec::from_iter(plans.read().unwrap().iter().map(|plan| plan.edges()[2]));
+    let rights =
+        || Vec::from_iter(plans.read(|fault| panic!("{fault}")).iter().map(|plan| plan.edges()[2]));
     assert!(rights().is_empty());
     for (floor, right) in [(Some("../1"), 1.0), (Some("02"), 2.0), (Some("2"), 3.0), (None, 4.0)] {
         plans.put(&plan(floor, right)).unwrap();

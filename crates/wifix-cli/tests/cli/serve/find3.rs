@@ -109,6 +109,30 @@ fn a_cached_scan_is_not_learnt_as_the_next_room() {
 }
 
 #[test]
+fn a_cached_scan_is_not_learnt_elsewhere_once_it_has_been_removed() {
+    let served = Served::learning();
+    post(&served, "/find3", &record(&heard(-40.0), "hall", 0)).json();
+    served.folder.ok("edit home.jsonl remove --last 1");
+    post(&served, "/find3", &record(&heard(-40.0), "study", 1)).json();
+    assert_eq!(served.learnt()["scans"], 0);
+}
+
+#[test]
+fn a_name_that_was_left_in_the_app_is_not_learnt_after_a_recording() {
+    let served = Served::learning();
+    served
+        .ask("PUT /v1/survey/recordings/phone", &[], r#"{"at":{"place":"hall"},"scans":2.0}"#)
+        .json();
+    for (number, place) in
+        ["kitchen", "kitchen", "kitchen", "kitchen", "study"].into_iter().enumerate()
+    {
+        post(&served, "/find3", &record(&heard(-40.0 - number as f32), place, number)).json();
+    }
+    let lines = crate::live::parsed(&String::from_utf8(served.folder.read("home.jsonl")).unwrap());
+    assert_eq!(Vec::from_iter(lines.iter().map(|line| &line["place"])), ["hall", "hall", "study"]);
+}
+
+#[test]
 fn a_refusal_has_the_shape_that_the_scanner_reads() {
     let (served, scan) = (guarded(), record(&heard(-40.0), "hall", 0));
     let base = format!("/find3/{MAIN}");

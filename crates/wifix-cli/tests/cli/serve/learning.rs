@@ -87,12 +87,16 @@ fn it_follows_the_commands_and_catches_up_at_the_start() {
 }
 
 #[test]
-fn a_model_that_was_trained_by_hand_is_never_lost() {
+fn a_model_that_the_survey_cannot_make_again_is_never_lost() {
     Folder::trained().refused(
         "serve model --survey new.jsonl --listen 127.0.0.1:0",
         &["not trained on new.jsonl"],
     );
     let mut served = Served::two_rooms();
+    served.folder.refused(
+        "serve home.model --survey hom.jsonl --listen 127.0.0.1:0",
+        &["not trained on hom.jsonl"],
+    );
     served.restart(|folder| _ = folder.ok("train home.jsonl -o home.model --pipeline knn"));
     served.learnt();
     let by_hand = served.folder.read("home.model");
@@ -122,6 +126,10 @@ fn what_cannot_be_learnt_is_refused_whole() {
     ] {
         served.post("/v1/learn", json!([good, bad])).refused(status, cause);
     }
+    let invented =
+        |scan| Value::from_iter((0..1000).map(|number| (format!("{scan}-{number}"), -50)));
+    let scans = (0..21).map(|scan| json!({ "readings": invented(scan), "x": 0, "y": 0 }));
+    served.post("/v1/learn", Value::from_iter(scans)).refused(409, "20000 access points");
     assert_eq!(served.folder.read("home.jsonl"), before);
     let flood = || served.post("/v1/learn", vec![good.to_string(); 1000].join("\n"));
     std::iter::repeat_with(flood)
@@ -222,6 +230,33 @@ fn a_plan_is_kept_beside_the_survey_and_the_reports_draw_it() {
     eventually(|| {
         (served.get("/v1/site").json()["plans"][0]["floor"] == "unsurveyed").then_some(())
     });
+
+    served.restart(|folder| {
+        folder.write("home.plans/plans.toml", "[[plan]]\nimage = 'gone.png'\nedges = [0, 0, 1, 1]")
+    });
+    assert!(
+        served.logged("a floor plan is left out")["cause"].as_str().unwrap().contains("gone.png")
+    );
+}
+
+#[test]
+fn a_room_of_one_point_is_not_counted_as_always_wrong() {
+    let served = Served::learning();
+    served.learn(json!({ "place": "hall", "x": 0, "y": 0 }), -40.0);
+    served.learn(json!({ "place": "study", "x": 9, "y": 0 }), -80.0);
+    let accuracy = served.learnt()["accuracy"].take();
+    assert!(accuracy["place_hit_rate"] == 1.0 && accuracy["mean_error"].is_null(), "{accuracy}");
+    served.learn(json!({ "place": "hall", "x": 1, "y": 0 }), -44.0);
+    let accuracy = served.learnt()["accuracy"].take();
+    assert!(accuracy["place_hit_rate"] == 1.0 && accuracy["mean_error"].is_f64(), "{accuracy}");
+}
+
+#[test]
+fn a_table_can_be_added_to_a_survey_and_learnt_on_from() {
+    let folder = Folder::trained();
+    folder.ok("edit home.jsonl add survey.csv");
+    let served = Served::start(folder, "serve model --survey home.jsonl", None);
+    assert_eq!([served.learnt()["scans"].take(), served.room()], [json!(8), json!("hall")]);
 }
 
 #[test]

@@ -7,9 +7,12 @@ import { changed, state } from "./state.js";
 /** With fewer scans than this, a point is thinly surveyed. */
 export const ENOUGH_SCANS = 5;
 
+let pickedName = "";
+
 /** Every floor that has scans or a plan, and the one that is chosen. */
 export function levels() {
-  const all = [...(state.survey?.points.map((point) => point.at) ?? []), ...(state.site?.plans ?? [])];
+  const plans = state.site?.plans.filter((plan) => plan.floor !== null || plan.building !== null) ?? [];
+  const all = [...(state.survey?.points.map((point) => point.at) ?? []), ...plans];
   const named = [...all, ...(state.level ? [state.level] : [])].map(({ building, floor }) => ({ building, floor }));
   const distinct = [...new Map(named.map((level) => [levelKey(level), level])).values()];
   return distinct.length > 0 ? distinct : [{ building: null, floor: null }];
@@ -31,6 +34,9 @@ export function chosenPoint() {
 /** @param {Spot | null} spot @param {Level} [on] */
 export function choose(spot, on = spot ?? level()) {
   Object.assign(state, { chosen: spot, level: { building: on.building, floor: on.floor }, isMoving: false });
-  if (spot && chosenPoint()) field("room").value = spot.place ?? "";
+  // A name that was typed goes on to the next tap. One that came with a picked point does not.
+  const [room, picked] = [field("room"), chosenPoint()?.at];
+  if (picked && room.value !== (picked.place ?? "")) room.value = pickedName = picked.place ?? "";
+  else if (!picked && !spot?.place && room.value === pickedName) room.value = pickedName = "";
   changed("choice");
 }

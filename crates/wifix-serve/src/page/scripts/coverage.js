@@ -2,7 +2,7 @@
 
 import { choose, ENOUGH_SCANS, pointsOnLevel } from "./choice.js";
 import { byId, fill, html, setText, showRows, showTiles } from "./dom.js";
-import { positionOf, spotKey } from "./floors.js";
+import { levelKey, positionOf, spotKey } from "./floors.js";
 import { onChange, state } from "./state.js";
 import { describeExactly, metres, percent, plural } from "./text.js";
 
@@ -22,6 +22,9 @@ function chooser({ at }) {
 /** @param {Survey} survey */
 function learning({ points, problem, training, measuring, accuracy }) {
   const unplaced = points.filter((point) => !positionOf(point.at)).length;
+  if (unplaced > 0 && points.some((point) => !point.at.place)) {
+    return "Learning has stopped, as some points have only a room and others only a position. Put every room on the plan, or name every point.";
+  }
   if (problem) return `Learning failed: ${problem}`;
   if (points.length < 2) return "Survey two places or more to get a model.";
   if (training) return "Learning the latest scans…";
@@ -43,7 +46,15 @@ function figures({ mean_error, floor_hit_rate, place_hit_rate }) {
 
 /** @param {Survey} survey */
 function showNext({ accuracy, points }) {
-  const weak = (accuracy?.next ?? []).map((spot) => ({ at: spot.at, why: figures(spot)[0]?.join(" ") ?? "no fix" }));
+  // Rooms of one point each are measured as rooms, without their positions.
+  const pointOf = (/** @type {Spot} */ at) =>
+    positionOf(at)
+      ? at
+      : (points.find((point) => point.at.place === at.place && levelKey(point.at) === levelKey(at))?.at ?? at);
+  const weak = (accuracy?.next ?? []).map((spot) => ({
+    at: pointOf(spot.at),
+    why: figures(spot)[0]?.join(" ") ?? "no fix",
+  }));
   const thin = points.filter((point) => point.scans < ENOUGH_SCANS).slice(0, MAX_THIN_POINTS);
   const next = [...thin.map(({ at, scans }) => ({ at, why: `only ${plural(scans, "scan")}` })), ...weak];
   byId("next-section").hidden = next.length === 0;

@@ -4,12 +4,12 @@ import { request } from "./api.js";
 import { choose, chosenPoint } from "./choice.js";
 import { refresh } from "./connection.js";
 import { attempt, byId, field, setText } from "./dom.js";
-import { positionOf } from "./floors.js";
+import { positionOf, spotKey } from "./floors.js";
 import { changed, onChange, state } from "./state.js";
 import { describeExactly, plural } from "./text.js";
 
 /** @param {object} body */
-async function edit(body) {
+export async function edit(body) {
   await request("POST", "v1/survey/edits", body);
   await refresh.survey();
 }
@@ -27,7 +27,10 @@ onChange(["survey", "choice"], () => {
   const [point, last] = [chosenPoint(), state.survey?.last_edit];
   byId("last-edit").hidden = !last;
   setText(byId("last-edit-text"), `Last edit: ${last}.`);
-  byId("point").hidden = !point;
+  // An edit would not reach the scans that are still to come.
+  const isHere = (/** @type {Recording} */ it) =>
+    it.state === "recording" && point && spotKey(it.at) === spotKey(point.at);
+  byId("point").hidden = !point || Boolean(state.survey?.recordings.some(isHere));
   if (!point) return;
   setText(byId("point-name"), `${plural(point.scans, "scan")} at ${describeExactly(point.at)}`);
   setText(byId("rename"), point.at.place ? "Rename room" : "Name it");

@@ -3,7 +3,7 @@
 import { request } from "./api.js";
 import { level, pointsOnLevel } from "./choice.js";
 import { attempt, byId, field, setText, svg } from "./dom.js";
-import { levelKey, positionOf } from "./floors.js";
+import { planOf, positionOf } from "./floors.js";
 import { dots, FloorMap } from "./map.js";
 import { onChange, state } from "./state.js";
 
@@ -13,7 +13,8 @@ let draft = /** @type {{ file: File, address: string, width: number, height: num
 let ends = [];
 
 const map = new FloorMap(drawMarks);
-const keptPlan = () => state.site?.plans.find((plan) => plan.kept && levelKey(plan) === levelKey(level()));
+const keptPlan = () =>
+  state.site ? planOf({ ...state.site, plans: state.site.plans.filter((plan) => plan.kept) }, level()) : undefined;
 const surveyed = () =>
   pointsOnLevel()
     .map(({ at }) => positionOf(at))
@@ -58,9 +59,9 @@ function discard() {
   [draft, ends, byId("plan-form").hidden] = [null, [], true];
 }
 
-/** @param {string} method @param {Record<string, number>} place @param {File} [file] */
-function send(method, place, file) {
-  const given = Object.entries({ ...place, ...level() }).filter(([, value]) => value !== null);
+/** @param {string} method @param {Level} level @param {Record<string, number>} [place] @param {File} [file] */
+function send(method, { floor, building }, place, file) {
+  const given = Object.entries({ ...place, floor, building }).filter(([, value]) => value !== null);
   return request(
     method,
     `v1/survey/plan?${new URLSearchParams(given.map(([name, value]) => [name, `${value}`]))}`,
@@ -94,14 +95,14 @@ byId("plan-form").onsubmit = attempt(async () => {
   const given = edges();
   if (!given || !draft) throw new Error("Mark a length, or give four numbers such as 0, 0, 12, 8.");
   const [left, bottom, right, top] = given;
-  await send("PUT", { left, bottom, right, top }, draft.file);
+  await send("PUT", level(), { left, bottom, right, top }, draft.file);
   discard();
   field("plan-file").value = "";
   byId("plan").removeAttribute("open");
   byId("survey").scrollIntoView();
 });
 
-byId("plan-remove").onclick = attempt(() => send("DELETE", {}));
+byId("plan-remove").onclick = attempt(() => send("DELETE", keptPlan() ?? level()));
 
 onChange(["site", "survey", "choice"], () => {
   byId("plan-remove").hidden = !keptPlan();

@@ -19,6 +19,7 @@ function progress({ at, state: stage, recorded, wanted, repeats, problem }) {
   const skipped = repeats ? ` ${plural(repeats, "cached repeat")} not counted.` : "";
   const last = state.devices.get(device());
   if (stage === "done") return `Done: ${counted}.${skipped} Go on to the next spot.`;
+  if (stage === "stopped") return `Stopped at ${counted}.`;
   if (stage === "expired") return `Stopped at ${counted}, as no fresh scan came for three minutes.${skipped}`;
   if (problem) return `${counted}. The last was not recorded: ${problem}`;
   return `Recording: ${counted}. Stay there.${skipped}${last ? ` Last scan ${ago(last.seenAt)}.` : ""}`;

@@ -3,7 +3,7 @@
 import { address } from "./api.js";
 import { choose, ENOUGH_SCANS, level, levels, pointsOnLevel } from "./choice.js";
 import { attempt, byId, field, fill, setText, showOptions, svg } from "./dom.js";
-import { moveChosen } from "./edits.js";
+import { edit, moveChosen } from "./edits.js";
 import { coordinates, levelKey, planOf, positionOf } from "./floors.js";
 import { placeLabels } from "./labels.js";
 import { dots, FloorMap, near } from "./map.js";
@@ -88,6 +88,10 @@ map.canvas.onclick = (event) => {
 field("level").onchange = () => {
   const picked = levels().find((level) => levelKey(level) === field("level").value);
   byId("new-level").hidden = Boolean(picked);
+  // Once there are two floors, fixes need a name for the first too.
+  const hasUnnamed = state.survey?.points.some((point) => point.at.floor === null) ?? false;
+  byId("first-floor-label").hidden = !hasUnnamed;
+  field("first-floor").value = "";
   if (!picked) return;
   // A point may be moved to another floor.
   const { chosen, isMoving } = state;
@@ -95,8 +99,11 @@ field("level").onchange = () => {
   if (isMoving) Object.assign(state, { chosen, isMoving });
 };
 
-byId("new-level").onsubmit = attempt(() => {
-  const [floor, building] = ["new-floor", "new-building"].map((id) => field(id).value.trim() || null);
+byId("new-level").onsubmit = attempt(async () => {
+  const [floor, building, first] = ["new-floor", "new-building", "first-floor"].map(
+    (id) => field(id).value.trim() || null,
+  );
+  if (first) await edit({ action: "move", scans: { no_floor: true }, to: { floor: first } });
   byId("new-level").hidden = true;
   choose(null, { floor, building });
 });

@@ -55,7 +55,7 @@ type SurveyedPoint = { at: Spot; scans: number };
 type Recording = {
   device: string;
   at: Spot;
-  state: "recording" | "done" | "expired";
+  state: "recording" | "done" | "expired" | "stopped";
   wanted: number;
   recorded: number;
   repeats: number;
