@@ -1,6 +1,6 @@
 //! Something for each device that was heard from lately, in bounded memory.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use wifix_core::Label;
 
@@ -33,14 +33,16 @@ pub(crate) struct Entry<T> {
 pub(crate) struct Recent<T> {
     pub limits: TrackLimits,
     pub clock: f64,
-    /// By [`Label::canonical`], which compares faster than a label.
-    pub entries: BTreeMap<Box<str>, Entry<T>>,
+    /// By [`Label::canonical`].
+    pub entries: HashMap<Box<str>, Entry<T>>,
+    /// No device was last heard from before this, so until it is long ago none need be looked at.
+    earliest: f64,
     turns: u64,
 }
 
 impl<T> Recent<T> {
     pub fn new(limits: TrackLimits) -> Self {
-        Self { limits, clock: 0.0, entries: BTreeMap::new(), turns: 0 }
+        Self { limits, clock: 0.0, entries: HashMap::new(), earliest: 0.0, turns: 0 }
     }
 
     /// The value of a device that has just been heard from. Call [`Recent::trim`] afterwards.
@@ -66,17 +68,38 @@ impl<T> Recent<T> {
     pub fn set_clock(&mut self, seconds: f64) -> Vec<T> {
         self.clock = seconds;
         let idle_seconds = self.limits.idle_seconds;
-        self.forget(|entry| seconds - entry.seen > idle_seconds)
+        if seconds - self.earliest <= idle_seconds {
+            return Vec::new();
+        }
+        let idle = self.forget(|entry| seconds - entry.seen > idle_seconds);
+        self.earliest = self.entries.values().map(|entry| entry.seen).fold(seconds, f64::min);
+        idle
     }
 
     /// The `count` that were heard from most recently, in order of name.
     pub fn latest(&self, count: usize) -> impl Iterator<Item = &Entry<T>> {
         let first_turn = self.first_turn_of_latest(count);
-        self.entries.values().filter(move |entry| entry.turn >= first_turn)
+        self.first_by_name(count, move |_, entry| entry.turn >= first_turn)
+    }
+
+    /// The first `count` by name, of those that `is_wanted` picks.
+    pub fn first_by_name(
+        &self,
+        count: usize,
+        is_wanted: impl Fn(&str, &Entry<T>) -> bool,
+    ) -> impl Iterator<Item = &Entry<T>> {
+        let mut found =
+            Vec::from_iter(self.entries.iter().filter(|(name, entry)| is_wanted(name, entry)));
+        if count < found.len() {
+            found.select_nth_unstable_by_key(count, |found| found.0);
+            found.truncate(count);
+        }
+        found.sort_unstable_by_key(|found| found.0);
+        found.into_iter().map(|found| found.1)
     }
 
     fn forget(&mut self, is_over: impl Fn(&Entry<T>) -> bool) -> Vec<T> {
-        self.entries.extract_if(.., |_, entry| is_over(entry)).map(|gone| gone.1.value).collect()
+        self.entries.extract_if(|_, entry| is_over(entry)).map(|gone| gone.1.value).collect()
     }
 
     fn first_turn_of_latest(&self, count: usize) -> u64 {

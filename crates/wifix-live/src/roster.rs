@@ -1,5 +1,7 @@
 //! Where each device is now, or that it has left.
 
+use std::collections::BTreeSet;
+
 use wifix_core::{Fix, Label, Location, Status};
 
 use crate::recent::{Entry, Recent, TrackLimits};
@@ -61,12 +63,16 @@ impl Device {
 ///
 /// Whatever changes a device gives the new sighting to `changed`.
 #[derive(Debug)]
-pub struct Roster(Recent<Device>);
+pub struct Roster {
+    devices: Recent<Device>,
+    /// Those that may be doubtful, so that the clock need not visit every device.
+    suspects: BTreeSet<String>,
+}
 
 impl Roster {
     /// A roster that knows no device yet.
     pub fn new(limits: TrackLimits) -> Self {
-        Self(Recent::new(limits))
+        Self { devices: Recent::new(limits), suspects: BTreeSet::new() }
     }
 
     /// Takes a device's latest fix, or `None` if there is no model to make one.
@@ -80,7 +86,7 @@ impl Roster {
         is_tracked: bool,
         mut changed: impl FnMut(Sighting),
     ) {
-        let device = self.0.touch(name, || Device {
+        let device = self.devices.touch(name, || Device {
             name: name.clone(),
             whereabouts: Whereabouts::Waiting,
             is_doubtful: false,
@@ -95,59 +101,65 @@ impl Roster {
             }
             Some((fix, None)) if was_sure && !(is_tracked && fix.status == Status::Unknown) => {
                 device.is_doubtful = true;
+                self.suspects.insert(name.canonical());
             }
             Some(_) => device.whereabouts = Whereabouts::Away,
         }
         changed(device.sighting(0.0));
-        self.0.trim().into_iter().map(Device::forgotten).for_each(changed);
+        self.devices.trim().into_iter().map(Device::forgotten).for_each(changed);
     }
 
     /// Sets the roster's own clock, in seconds from any start, and forgets the idle devices.
     pub fn set_clock(&mut self, seconds: f64, mut changed: impl FnMut(Sighting)) {
-        self.0.set_clock(seconds).into_iter().map(Device::forgotten).for_each(&mut changed);
-        for Entry { value: device, seen, .. } in self.0.entries.values_mut() {
+        self.devices.set_clock(seconds).into_iter().map(Device::forgotten).for_each(&mut changed);
+        self.suspects.retain(|name| {
+            let Some(Entry { value: device, seen, .. }) = self.devices.entries.get_mut(&**name)
+            else {
+                return false;
+            };
             if device.is_doubtful && seconds - *seen >= GRACE_SECONDS {
                 (device.whereabouts, device.is_doubtful) = (Whereabouts::Away, false);
                 changed(device.sighting(seconds - *seen));
             }
-        }
+            device.is_doubtful
+        });
     }
 
     /// Drops every location, since a model of another site has taken over.
     pub fn reset(&mut self) {
-        for Entry { value: device, .. } in self.0.entries.values_mut() {
+        for Entry { value: device, .. } in self.devices.entries.values_mut() {
             (device.whereabouts, device.is_doubtful) = (Whereabouts::Waiting, false);
         }
     }
 
     /// Two numbers that the caller keeps with a known device, such as a hash of its last scan.
     pub fn memo(&mut self, name: &Label) -> Option<&mut Option<[u32; 2]>> {
-        self.0.entries.get_mut(&*name.canonical()).map(|entry| &mut entry.value.memo)
+        self.devices.entries.get_mut(&*name.canonical()).map(|entry| &mut entry.value.memo)
     }
 
     /// How many devices are remembered.
     pub fn device_count(&self) -> usize {
-        self.0.entries.len()
+        self.devices.entries.len()
     }
 
     /// One device, if it is remembered.
     pub fn get(&self, name: &Label) -> Option<Sighting> {
-        self.0.entries.get(&*name.canonical()).map(|entry| self.sighting(entry))
+        self.devices.entries.get(&*name.canonical()).map(|entry| self.sighting(entry))
     }
 
     /// The `count` devices that were heard from most recently, in order of name.
     pub fn latest(&self, count: usize) -> Vec<Sighting> {
-        self.0.latest(count).map(|entry| self.sighting(entry)).collect()
+        self.devices.latest(count).map(|entry| self.sighting(entry)).collect()
     }
 
     /// The first `count` devices, by name, whose names hold `part`.
     pub fn search(&self, part: &str, count: usize) -> Vec<Sighting> {
         let part = Label::from(part).canonical();
-        let found = self.0.entries.iter().filter(|(name, _)| name.contains(&part));
-        found.take(count).map(|(_, entry)| self.sighting(entry)).collect()
+        let found = self.devices.first_by_name(count, |name, _| name.contains(&part));
+        found.map(|entry| self.sighting(entry)).collect()
     }
 
     fn sighting(&self, entry: &Entry<Device>) -> Sighting {
-        entry.value.sighting(self.0.clock - entry.seen)
+        entry.value.sighting(self.devices.clock - entry.seen)
     }
 }

@@ -139,7 +139,7 @@ fn a_refusal_has_the_shape_that_the_scanner_reads() {
     for (reply, status, cause) in [
         (post(&served, "/find3", &scan), 401, "token"),
         (post(&served, "/find3/wrong", &scan), 401, "token"),
-        (post(&served, &base, &json!({ "d": " ", "s": {} })), 400, "`d`"),
+        (post(&served, &base, &json!({ "d": " ", "s": {} })), 409, "`d`"),
         (post(&served, &base, &record(&Scan::default(), "hall", 0)), 409, "hears no access point"),
         (served.get(&format!("{base}/api/v1/location_basic/home/nobody")), 404, "no device"),
         (post(&Served::corridor(""), "/find3", &scan), 403, "--survey"),

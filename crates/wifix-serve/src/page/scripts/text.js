@@ -34,7 +34,8 @@ export function describe({ building, floor, place }) {
 
 /** As `describe`, with the coordinates. @param {Partial<Spot>} spot */
 export function describeExactly(spot) {
-  const pair = [spot.x, spot.y, spot.lat, spot.lon].filter((value) => value != null).join(", ");
+  const rounded = [spot.x, spot.y, spot.lat, spot.lon].map((value, index) => value?.toFixed(index < 2 ? 2 : 7));
+  const pair = rounded.filter(Boolean).map(Number).join(", ");
   return [describe(spot), pair && `(${pair})`].filter(Boolean).join(" ");
 }
 

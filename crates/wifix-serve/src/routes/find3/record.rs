@@ -66,7 +66,9 @@ impl Record {
         check_limits(&scans)?;
         match scans.labels() {
             [labels] if labels.device.is_some() => Ok(scans),
-            _ => Err(Refusal::malformed("`d` must name the device")),
+            _ => {
+                Err(Refusal::conflict("`d` is blank or stands for no value, so it names no device"))
+            }
         }
     }
 }
