@@ -1,6 +1,7 @@
 //! Taking labelled scans into the survey, within the limits.
 
 mod accuracy;
+mod model_file;
 mod recordings;
 mod trainer;
 

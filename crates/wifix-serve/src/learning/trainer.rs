@@ -4,11 +4,12 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use wifix::ingest::{self, ReadOptions, Stamp, SurveyFile};
+use wifix::ingest::{self, ReadOptions, Stamp};
 use wifix::live::Baseline;
 use wifix::{Location, Locator, Pipeline, Provenance, Run, Site, Survey, store};
 
 use super::accuracy::Accuracy;
+use super::model_file::ModelFile;
 use super::{Learning, check_size};
 use crate::events::Event;
 use crate::{Error, Result, Service};
@@ -29,37 +30,21 @@ pub(crate) struct Progress {
 }
 
 pub(crate) struct Trainer {
-    model: PathBuf,
+    model: ModelFile,
     survey: PathBuf,
     pipeline: Pipeline,
-    /// The version of the model file that this wrote.
-    saved: Option<Stamp>,
 }
 
 impl Trainer {
     /// Gives the model to start with too, if its file exists. Its pipeline is the one to train.
     pub fn new(model: &Path, learning: &Learning) -> Result<(Self, Option<Locator>)> {
         let file = learning.file.lock();
-        let locator =
-            model.exists().then(|| Locator::load(model)).transpose().map_err(|cause| {
-                let advice = "delete it, or name another file, and it is learnt from the survey";
-                Error::Survey(format!("{cause}; {advice}"))
-            })?;
-        if locator.as_ref().is_some_and(|locator| is_of_another_survey(locator, &file)) {
-            return Err(Error::Survey(format!(
-                "{} was not trained on {}, and learning would replace it; check both names, or name a new model file",
-                model.display(),
-                file.path().display()
-            )));
-        }
+        let (model, locator) = ModelFile::open(model, &file)?;
         let pipeline = match &locator {
             Some(locator) => Pipeline::from_toml(locator.pipeline_text())?,
             None => Pipeline::built_in(Pipeline::DEFAULT)?,
         };
-        Ok((
-            Self { model: model.into(), survey: file.path().into(), pipeline, saved: None },
-            locator,
-        ))
+        Ok((Self { model, survey: file.path().into(), pipeline }, locator))
     }
 
     /// Works until the service stops, on threads of its own so that no request queues behind it.
@@ -135,7 +120,7 @@ impl Trainer {
             version = service.model().map(|it| it.version),
             "model learnt"
         );
-        self.save(&bytes).map_err(|cause| {
+        self.model.save(&bytes).map_err(|cause| {
             Error::Survey(format!("the new model is in use, but is not saved: {cause}"))
         })?;
         Ok(Some(survey))
@@ -148,7 +133,7 @@ impl Trainer {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
             bytes => bytes?,
         };
-        let name = file_name(&self.survey);
+        let name = self.model.survey_name();
         let survey = match ingest::read_from(&name, &bytes[..], &ReadOptions::default()) {
             Ok(loaded) => loaded.survey,
             // A crash can leave the start of a first line.
@@ -157,38 +142,6 @@ impl Trainer {
         };
         Ok((survey, Provenance { survey: name, checksum: crc32fast::hash(&bytes) }))
     }
-
-    /// A model that was not learnt from this survey may hold more than it does, so it is kept.
-    fn save(&mut self, bytes: &[u8]) -> wifix::Result<()> {
-        let is_ours =
-            || Locator::load(&self.model).is_ok_and(|old| is_learnt_from(&old, &self.survey));
-        if Stamp::of_path(&self.model).is_some_and(|stamp| Some(stamp) != self.saved) && !is_ours()
-        {
-            let mut names =
-                (1..).map(|number: u32| self.model.with_added_extension(number.to_string()));
-            let copy = names.find(|name| !name.exists()).unwrap_or_default();
-            wifix::write_whole(&copy, &std::fs::read(&self.model)?)?;
-            tracing::info!(copy = %copy.display(), "the earlier model is kept");
-        }
-        wifix::write_whole(&self.model, bytes)?;
-        self.saved = Stamp::of_path(&self.model);
-        Ok(())
-    }
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into()
-}
-
-/// If so, the model can be made again.
-fn is_learnt_from(locator: &Locator, survey: &Path) -> bool {
-    survey.exists() && locator.provenance().is_some_and(|it| it.survey == file_name(survey))
-}
-
-fn is_of_another_survey(locator: &Locator, file: &SurveyFile) -> bool {
-    let (site, heard) = (locator.site(), file.scans().access_points());
-    let shared = heard.iter().filter(|name| site.column(name).is_some()).count();
-    !is_learnt_from(locator, file.path()) && 2 * shared < site.access_points().len()
 }
 
 /// A model from `wifix train` has no checksum, and is known by what it keeps of its survey.

@@ -2,11 +2,12 @@
 
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
+use std::time::Instant;
 
 use serde_json::Value;
 
 use super::devices::{leave, scan_of};
-use super::{Served, eventually};
+use super::{PATIENCE, Served, eventually};
 use crate::Folder;
 
 const PASSWORD: &str = "a secret pass";
@@ -69,9 +70,12 @@ impl Broker {
             "mosquitto_sub -h 127.0.0.1 -p {} --cafile ca.pem -u wifix -P '{PASSWORD}' -C 1 -W 1 -t {topic}",
             self.port
         );
-        let mut messages =
-            std::iter::repeat_with(|| self.shell(&read).unwrap_or_default()).take(600);
-        messages.find(|message| message.contains(text)).expect("it was never published")
+        // With nothing retained, the reader waits a second.
+        let start = Instant::now();
+        eventually(|| {
+            assert!(start.elapsed() < PATIENCE, "{topic} never said {text}");
+            self.shell(&read).filter(|message| message.contains(text))
+        })
     }
 }
 
@@ -114,7 +118,7 @@ fn devices_are_published_through_a_restart_of_the_broker() {
 fn a_device_that_falls_silent_is_away_even_if_the_service_was_restarted() {
     let mut broker = Broker::new();
     broker.start();
-    let mut served = Served::corridor(&format!("{} --device-timeout 3", broker.options()));
+    let mut served = Served::corridor(&format!("{} --device-timeout 5", broker.options()));
     for (device, is_restarted) in [("ann", false), ("bob", true)] {
         served.locate(scan_of(device, -41)).json();
         broker.retained(&format!("wifix/home/devices/{device}"), "hall");
