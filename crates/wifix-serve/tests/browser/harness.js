@@ -88,6 +88,13 @@ export async function sees(page, selector, pattern) {
   });
 }
 
+/** Where marks are on the screen. They are found and measured in one step, since each redraw replaces them. */
+export const boxes = (page, selector) =>
+  page.evaluate((selector) => {
+    const box = (mark) => ({ ...mark.getBoundingClientRect().toJSON(), name: mark.dataset.device });
+    return [...document.querySelectorAll(selector)].map(box);
+  }, selector);
+
 /** Saves a screenshot, if WIFIX_PICTURES names a folder. */
 export async function picture(page, name) {
   const folder = process.env.WIFIX_PICTURES;

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { open, PHONE, picture, Service, sees } from "./harness.js";
+import { boxes, open, PHONE, picture, Service, sees } from "./harness.js";
 import { DEPTH, PLAN, readingsAt, roomAt, WIDTH } from "./simulated-floor.js";
 
 /** The plan's box on the screen, once it is in view. */
@@ -116,7 +116,7 @@ test("a floor is surveyed by taps, corrected, and a walker is followed on its pl
     for (let scan = 0; scan < 4; scan++) await post(readingsAt(spot));
     await sees(page, "#following", RegExp(`phone: ${roomAt(spot)} ±.*% sure`));
     const { left, bottom, width, height } = await planBox(page, "#floors");
-    const dot = await page.$eval(".followed", (it) => it.getBoundingClientRect().toJSON());
+    const [dot] = await boxes(page, ".followed");
     const drawn = [
       ((dot.x + dot.width / 2 - left) * WIDTH) / width,
       ((bottom - dot.y - dot.height / 2) * DEPTH) / height,

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { DESKTOP, open, picture, Service, sees } from "./harness.js";
+import { boxes, DESKTOP, open, picture, Service, sees } from "./harness.js";
 import { bssid, DEPTH, PLAN, random, readingsAt, roomAt, survey, WIDTH } from "./simulated-floor.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -24,11 +24,6 @@ async function watch(context, labelsAt) {
   await sees(page, "#status", /Live/);
   return { service, page };
 }
-
-const boxes = (page, selector) =>
-  page.$$eval(selector, (all) =>
-    all.map((it) => ({ ...it.getBoundingClientRect().toJSON(), name: it.dataset.device })),
-  );
 
 test("one device among 200 is found, named and followed", async (context) => {
   const { service, page } = await watch(context, mapped("1"));
