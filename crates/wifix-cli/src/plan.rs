@@ -1,12 +1,9 @@
 //! A floor plan, as an option gives it.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::PathBuf;
-
 use anyhow::{Result, bail};
 use wifix::Label;
 use wifix::eval::FloorPlan;
+use wifix_survey::read_image;
 
 pub const SHAPE: &str = "IMAGE@LEFT,BOTTOM,RIGHT,TOP[,FLOOR[,BUILDING]]";
 
@@ -19,9 +16,7 @@ pub fn read(text: &str) -> Result<FloorPlan> {
             "expected an image, `@` and the four numbers of its edges, such as plan.png@0,0,40,25"
         );
     };
-    let (path, mut image) = (PathBuf::from(path), Vec::new());
-    File::open(&path)?.take(FloorPlan::MAX_BYTES as u64 + 1).read_to_end(&mut image)?;
-    let mut plan = FloorPlan::new(&image, edges)?;
+    let mut plan = FloorPlan::new(&read_image(path.as_ref())?, edges)?;
     [plan.floor, plan.building] =
         [4, 5].map(|part| parts.get(part).filter(|name| !name.is_empty()).map(Label::from));
     Ok(plan)

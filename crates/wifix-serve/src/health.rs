@@ -99,9 +99,11 @@ impl Health {
         self.catch_up(&mut monitor);
         let (report, mut since, now) =
             (monitor.report(), self.since.lock(), clock::milliseconds() / 1000);
-        let dated = |key| (since.get(&key).copied().unwrap_or(now), key);
-        *since =
-            report.findings.iter().map(key).map(dated).map(|(time, key)| (key, time)).collect();
+        let dated = |key| {
+            let time = since.get(&key).copied().unwrap_or(now);
+            (key, time)
+        };
+        *since = report.findings.iter().map(key).map(dated).collect();
         DatedReport { report, since: since.clone() }
     }
 

@@ -69,10 +69,14 @@ impl Loaded {
         let is_its = |[building, floor]: &[_; 2]| (building, floor) == (&at.building, &at.floor);
         let centre = self.locator.site().position([0.0; 2]);
         let offset = at.position.zip(centre).and_then(|(at, centre)| at.offset_from(centre));
-        let [east, north] =
-            offset.unwrap_or_default().map(|metres| (metres * 100.0).round() / 100.0);
+        let [east, north] = offset.unwrap_or_default().map(to_centimetre);
         Some((self.levels.iter().position(is_its)?, east, north))
     }
+}
+
+/// As positions on the map are given.
+pub(crate) fn to_centimetre(metres: f64) -> f64 {
+    (metres * 100.0).round() / 100.0
 }
 
 fn has_same_site(old: &Locator, new: &Locator) -> Result<bool> {

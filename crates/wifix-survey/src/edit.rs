@@ -57,6 +57,7 @@ impl Edit {
             Self::Replace { new, .. } => vec![new],
         }
     }
+
     /// The indices of the scans that it applies to, ascending.
     pub(crate) fn targets(&self, survey: &Survey) -> Result<Vec<usize>> {
         match self {

@@ -29,5 +29,5 @@ mod selection;
 pub use edit::Edit;
 pub use error::{Error, Result};
 pub use history::{apply, last_edit, undo};
-pub use plans::{MAX_PLANS, PlanFolder, image_name};
+pub use plans::{PlanFolder, image_name, read_image};
 pub use selection::{Selection, Spot};

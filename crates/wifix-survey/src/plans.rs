@@ -1,7 +1,7 @@
 //! The floor plans that are kept beside a survey.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use crate::error::{Error, Result, in_file, refuse};
 use crate::lock::lock;
 
 /// The most plans beside one survey.
-pub const MAX_PLANS: usize = 64;
+const MAX_PLANS: usize = 64;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -58,10 +58,8 @@ impl PlanFolder {
         let mut listed = self.read_index().map_err(&mut complain).unwrap_or_default().plan;
         listed.sort_by_key(|plan| (plan.floor.is_some(), plan.building.is_some()));
         let load = |Listed { image, edges, floor, building }| {
-            let (path, mut bytes) = (self.0.join(image), Vec::new());
-            let read =
-                |file: File| file.take(FloorPlan::MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
-            File::open(&path).and_then(read).map_err(in_file(&path))?;
+            let path = self.0.join(image);
+            let bytes = read_image(&path).map_err(in_file(&path))?;
             let mut plan = FloorPlan::new(&bytes, edges).map_err(in_file(&path))?;
             (plan.floor, plan.building) = (floor, building);
             Ok(plan)
@@ -120,6 +118,13 @@ impl PlanFolder {
             text => toml::from_str(&text.map_err(in_file(&path))?).map_err(in_file(&path)),
         }
     }
+}
+
+/// The bytes of a plan's image. One that is too large is cut off where [`FloorPlan::new`] refuses it.
+pub fn read_image(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(FloorPlan::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// A file name that goes by the image's bytes, and so holds no user's text.

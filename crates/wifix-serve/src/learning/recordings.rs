@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use wifix::ingest::Recorded;
 use wifix::{Label, Labels, Location, Scan, Survey};
 use wifix_survey::Spot;
@@ -30,20 +30,23 @@ enum State {
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Recording {
     device: Label,
-    at: Spot,
+    #[serde(serialize_with = "as_spot")]
+    at: Location,
     state: State,
     wanted: usize,
     recorded: usize,
     repeats: usize,
     /// Why the last scan was not recorded.
     problem: Option<String>,
-    #[serde(skip)]
-    location: Location,
     /// The place that FIND3's app went on naming meanwhile.
     #[serde(skip)]
     overridden: Option<Label>,
     #[serde(skip)]
     last_progress: Instant,
+}
+
+fn as_spot<S: Serializer>(at: &Location, serializer: S) -> Result<S::Ok, S::Error> {
+    Spot::from(at.clone()).serialize(serializer)
 }
 
 /// Each device's latest recording. One that has ended is kept a while, for the page to show.
@@ -69,13 +72,12 @@ impl Recordings {
         }
         let recording = Recording {
             device: device.clone(),
-            at: location.clone().into(),
+            at: location,
             state: State::Recording,
             wanted,
             recorded: 0,
             repeats: 0,
             problem: None,
-            location,
             overridden: None,
             last_progress: Instant::now(),
         };
@@ -120,13 +122,13 @@ impl Recordings {
     /// Where a device stands, if it is recording.
     pub fn location(&self, device: &Label) -> Option<Location> {
         let all = self.0.lock();
-        all.get(device).filter(|it| it.state == State::Recording).map(|it| it.location.clone())
+        all.get(device).filter(|it| it.state == State::Recording).map(|it| it.at.clone())
     }
 
     fn count(&self, device: &Label, at: &Location, outcome: &Result<Recorded, Refusal>) {
         let mut all = self.0.lock();
         // Another may have been started while the scan was written.
-        let Some(recording) = all.get_mut(device).filter(|it| it.location == *at) else { return };
+        let Some(recording) = all.get_mut(device).filter(|it| it.at == *at) else { return };
         recording.problem = outcome.as_ref().err().map(|refusal| refusal.message().into());
         match outcome {
             Ok(Recorded::Added { .. }) => {

@@ -12,7 +12,7 @@ use wifix::{Point, Position};
 use crate::Service;
 use crate::error::Refusal;
 use crate::health::DatedReport;
-use crate::model::Loaded;
+use crate::model::{Loaded, to_centimetre};
 use crate::plans::Shown;
 
 pub(super) async fn health(State(service): State<Service>) -> Result<Json<Value>, Refusal> {
@@ -72,7 +72,7 @@ fn places(model: &Loaded) -> Vec<Value> {
 
 /// A point's level with its metres from the site's centre, and its coordinates in the survey.
 fn whereabouts(model: &Loaded, point: Point) -> (Value, Option<[f64; 2]>) {
-    let [east, north] = point.xy.map(|metres| (f64::from(metres) * 100.0).round() / 100.0);
+    let [east, north] = point.xy.map(f64::from).map(to_centimetre);
     let axes = |(Position::Metres { x, y } | Position::Degrees { lat: y, lon: x })| [x, y];
     (json!([point.level, east, north]), model.locator.site().position(point.xy).map(axes))
 }

@@ -1,5 +1,7 @@
 // Which floor something is on, and where on it.
 
+import { address } from "./api.js";
+
 /** Names are compared as the service does: "02" is "2", in any letter case. @param {string | null} name */
 export function canonical(name) {
   const text = (name ?? "").trim().toLowerCase();
@@ -28,9 +30,15 @@ export function coordinates(position, isInDegrees) {
   return isInDegrees ? { x: null, y: null, lon: east, lat: north } : { x: east, y: north, lon: null, lat: null };
 }
 
-/** A plan that names no floor shows every floor, and a later plan wins. @param {Site} site @param {Level} level */
-export function planOf(site, level) {
+/** A plan that names no floor shows every floor, and a later plan wins. @param {Plan[]} plans @param {Level} level */
+export function planOf(plans, level) {
   /** @type {(own: string | null, name: string | null) => boolean} */
   const admits = (own, name) => own === null || canonical(own) === canonical(name);
-  return site.plans.findLast((plan) => admits(plan.floor, level.floor) && admits(plan.building, level.building));
+  return plans.findLast((plan) => admits(plan.floor, level.floor) && admits(plan.building, level.building));
+}
+
+/** The plan of a floor, as a map takes it. @param {Site} site @param {Level} level */
+export function planImage(site, level) {
+  const plan = planOf(site.plans, level);
+  return plan && { address: address(`v1/plans/${plan.image}`), edges: plan.edges };
 }

@@ -1,8 +1,7 @@
 // The live map of one floor: its devices and its failed access points.
 
-import { address } from "./api.js";
 import { fill, html, svg } from "./dom.js";
-import { levelKey, planOf, positionOf } from "./floors.js";
+import { levelKey, planImage, positionOf } from "./floors.js";
 import { placeLabels } from "./labels.js";
 import { dots, FloorMap, near } from "./map.js";
 import { state } from "./state.js";
@@ -47,10 +46,9 @@ export class LiveFloor {
 
   /** @param {Site} site @param {number} number The level's own, in that site. */
   showSite(site, number) {
-    const plan = planOf(site, this.#level);
+    const image = planImage(site, this.#level);
     this.#points = site.positions.filter((_, point) => site.points[point][0] === number);
     this.#places = site.places.filter((place) => place.map[0] === number);
-    const image = plan && { address: address(`v1/plans/${plan.image}`), edges: plan.edges };
     this.#map.show({ image, positions: this.#points, isInDegrees: site.degrees });
   }
 

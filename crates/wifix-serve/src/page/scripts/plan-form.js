@@ -13,8 +13,7 @@ let draft = /** @type {{ file: File, address: string, width: number, height: num
 let ends = [];
 
 const map = new FloorMap(drawMarks);
-const keptPlan = () =>
-  state.site ? planOf({ ...state.site, plans: state.site.plans.filter((plan) => plan.kept) }, level()) : undefined;
+const keptPlan = () => planOf(state.site?.plans.filter((plan) => plan.kept) ?? [], level());
 const surveyed = () =>
   pointsOnLevel()
     .map(({ at }) => positionOf(at))

@@ -1,10 +1,9 @@
 // The Survey view's floor and map.
 
-import { address } from "./api.js";
 import { choose, ENOUGH_SCANS, level, levels, pointsOnLevel } from "./choice.js";
 import { attempt, byId, field, fill, setText, showOptions, svg } from "./dom.js";
 import { edit, moveChosen } from "./edits.js";
-import { coordinates, levelKey, planOf, positionOf } from "./floors.js";
+import { coordinates, levelKey, planImage, positionOf } from "./floors.js";
 import { placeLabels } from "./labels.js";
 import { dots, FloorMap, near } from "./map.js";
 import { onChange, state } from "./state.js";
@@ -67,8 +66,7 @@ onChange(["site", "survey", "choice"], () => {
   ]);
   if (byId("new-level").hidden) field("level").value = levelKey(level());
 
-  const [plan, positions] = [planOf(state.site, level()), placed().map((point) => point.position)];
-  const image = plan && { address: address(`v1/plans/${plan.image}`), edges: plan.edges };
+  const [image, positions] = [planImage(state.site, level()), placed().map((point) => point.position)];
   byId("survey-map").hidden = !image && positions.length === 0;
   setText(byId("hint"), hint(!byId("survey-map").hidden));
   map.show({ image, positions, isInDegrees: isInDegrees() });
